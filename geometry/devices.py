@@ -1,0 +1,126 @@
+"""The few array operations that differ between NumPy on a CPU and torch on CUDA."""
+
+import os
+import sys
+import threading
+from collections.abc import Callable, Iterable, Iterator
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from functools import cache
+from typing import Any
+
+import numpy as np
+from threadpoolctl import ThreadpoolController
+
+# The BLAS thread count belongs to the process, so one caller at a time may change it.
+_BLAS_LOCK = threading.Lock()
+_thread_pools = cache(ThreadpoolController)
+
+
+def cores() -> int:
+    """The cores that this process may use."""
+    return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
+
+
+@contextmanager
+def without_tf32() -> Iterator[None]:
+    """Keep CUDA's float32 products at full precision, whatever the caller has set."""
+    import torch
+
+    matmul = torch.backends.cuda.matmul
+    before, matmul.fp32_precision = matmul.fp32_precision, "ieee"
+    try:
+        yield
+    finally:
+        matmul.fp32_precision = before
+
+
+class Cpu:
+    """NumPy, with one task a core."""
+
+    xp: Any = np
+    # A tile this wide stays in cache, and NumPy sorts each of its rows in SIMD registers.
+    tile_bytes = 2000
+    block_elements = 1 << 20
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype) -> Any:
+        return np.empty(shape, dtype)
+
+    def put(self, array: np.ndarray) -> Any:
+        return array
+
+    def get(self, array: Any) -> np.ndarray:
+        return array
+
+    def smallest(self, rows: Any, k: int) -> Any:
+        """The k smallest values of each row, in order. May reorder `rows`."""
+        rows = np.ascontiguousarray(rows)
+        if rows.shape[1] * rows.itemsize > self.tile_bytes and k < rows.shape[1]:
+            rows.partition(k - 1, axis=1)
+            rows = rows[:, :k]
+        rows.sort(axis=1)
+        return rows[:, :k]
+
+    def each(self, task: Callable[[Any], None], items: Iterable[Any]) -> None:
+        items = list(items)
+        if len(items) == 1:
+            task(items[0])
+            return
+        with _BLAS_LOCK, _thread_pools().limit(limits=1, user_api="blas"):
+            pool = ThreadPoolExecutor(cores())
+            try:
+                list(pool.map(task, items))
+            finally:
+                pool.shutdown(cancel_futures=True)
+
+
+class Cuda:
+    """torch, with one task at a time."""
+
+    tile_bytes = 32_000
+    block_elements = 1 << 26
+
+    def __init__(self, name: str) -> None:
+        import torch
+
+        self.xp: Any = torch
+        self.name = name
+
+    def empty(self, shape: tuple[int, ...], dtype: np.dtype) -> Any:
+        return self.xp.empty(shape, dtype=getattr(self.xp, dtype.name), device=self.name)
+
+    def put(self, array: np.ndarray) -> Any:
+        return self.xp.tensor(np.ascontiguousarray(array), device=self.name)
+
+    def get(self, array: Any) -> np.ndarray:
+        return array.cpu().numpy()
+
+    def smallest(self, rows: Any, k: int) -> Any:
+        return rows.contiguous().topk(min(k, rows.shape[1]), dim=1, largest=False).values
+
+    def each(self, task: Callable[[Any], None], items: Iterable[Any]) -> None:
+        with without_tf32():
+            for item in items:
+                task(item)
+
+
+Device = Cpu | Cuda
+
+
+def choose_device(name: str | None) -> Device:
+    """By default CUDA, if the program has imported torch and torch sees a GPU."""
+    torch = sys.modules.get("torch")
+    has_cuda = torch is not None and torch.cuda.is_available()
+    if name == "cpu" or (name is None and not has_cuda):
+        return Cpu()
+    if name is not None and not str(name).startswith("cuda"):
+        raise ValueError(f"device must be 'cpu' or 'cuda', not {name!r}.")
+    if not has_cuda:
+        raise ValueError("device is 'cuda', but torch is not imported or sees no GPU.")
+    return Cuda(name or "cuda")
+
+
+def blocks(count: int, most: int) -> list[slice]:
+    """range(count) in the fewest near-equal slices of at most `most`."""
+    number = -(-count // max(most, 1))
+    return [slice(count * i // number, count * (i + 1) // number) for i in range(number)]

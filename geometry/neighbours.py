@@ -1,0 +1,212 @@
+"""Exact nearest neighbours: a float32 pass over half the Gram matrix, then float64 where needed.
+
+Squared distances come from |x|² + |y|² - 2 x·y on centred points. That cancels when neighbours
+are close compared with their distance from the centre, so each point's result is held against
+a bound on its rounding error, and the points that fail it are searched again.
+"""
+
+from dataclasses import dataclass
+from itertools import combinations_with_replacement
+from math import ceil, sqrt
+from typing import Any
+
+import numpy as np
+
+from .arguments import MAX_POINTS, magnitude, power_of_two_above
+from .devices import Cpu, Device, blocks
+
+MAX_NEIGHBOUR_PAIRS = 250_000_000
+
+# The most that the error bound may be, as a share of a point's smallest squared distance.
+_TOLERANCE = {np.dtype(np.float32): 4e-3, np.dtype(np.float64): 1e-6}
+# A neighbour's index rides in the lowest bits of its float64 distance, so that sorting the
+# distances sorts the indices. That moves a distance by less than 1e-10 of itself.
+_INDEX_MASK = (1 << MAX_POINTS.bit_length()) - 1
+# Puts a point last among its own neighbours. With an index inside it, infinity would be NaN.
+_SELF = 1e38
+_PILOT_POINTS = 32
+
+
+@dataclass(frozen=True)
+class Neighbours:
+    distances: np.ndarray
+    """(points, k): Euclidean distances in ascending order, self excluded."""
+    indices: np.ndarray | None
+    """(points, k): whose distances those are, if asked for."""
+
+
+@dataclass(frozen=True)
+class _Cloud:
+    """Shuffled, centred and scaled points on a device, in one precision."""
+
+    points: Any
+    half_norms: Any
+    dtype: np.dtype
+    xp: Any
+
+    def half_squares(self, rows: Any, columns: slice) -> Any:
+        """Half the squared distances."""
+        tile = self.points[rows] @ self.points[columns].T
+        self.xp.subtract(self.half_norms[rows, None], tile, out=tile)
+        tile += self.half_norms[columns]
+        return tile
+
+    def least_trusted(self, rows: Any) -> Any:
+        """The half squared distance from each row below which rounding could matter.
+
+        The error of a dot product grows as the root of its length (Higham and Mary, 2019), and
+        only a neighbour about as far from the centre as the point itself can cancel with it.
+        """
+        rounding = 2 * sqrt(self.points.shape[1] + 2) * float(np.finfo(self.dtype).eps)
+        underflow = float(np.finfo(self.dtype).tiny) * self.points.shape[1]
+        return (rounding * self.half_norms[rows] + underflow) / _TOLERANCE[self.dtype]
+
+
+def nearest_neighbours(
+    points: np.ndarray, k: int, *, indices: bool = False, device: Device
+) -> Neighbours:
+    """The k nearest neighbours of each of more than k distinct points."""
+    if len(points) * k > MAX_NEIGHBOUR_PAIRS:
+        raise ValueError(
+            f"{len(points):,} points with {k:,} neighbours each is past the limit of "
+            f"{MAX_NEIGHBOUR_PAIRS:,} pairs. Lower k or take a sample."
+        )
+    return _Search(points, k, indices, device).run()
+
+
+class _Search:
+    """The arrays of one search. Rows are numbered in shuffled order until they are stored."""
+
+    def __init__(self, points: np.ndarray, k: int, indices: bool, device: Device) -> None:
+        self.points, self.k, self.device = points, k, device
+        self.unit = power_of_two_above(magnitude(points))
+        self.order = np.random.default_rng(0).permutation(len(points))
+        # Any centre is correct. The median keeps most points near it when a few are far out.
+        self.centre = np.median(points[self.order[:63]] / np.float64(self.unit), axis=0)
+        self.positions = device.put(np.arange(len(points)))
+        self.found = Neighbours(
+            np.empty((len(points), k)), np.empty((len(points), k), np.int32) if indices else None
+        )
+
+    def run(self) -> Neighbours:
+        cloud = self.cloud(np.dtype(np.float32))
+        if self.mostly_untrusted(cloud):
+            cloud = self.cloud(np.dtype(np.float64))
+        unsure = self.search_tiles(cloud)
+        if len(unsure):
+            exact = cloud if cloud.dtype == np.float64 else self.cloud(np.dtype(np.float64))
+            self.search_rows(exact, unsure)
+        return self.found
+
+    def cloud(self, dtype: np.dtype) -> _Cloud:
+        points = np.empty(self.points.shape, dtype)
+        half_norms = np.empty(len(points), dtype)
+        # Subtracting before rounding to `dtype` keeps the detail of data far from the origin.
+        extreme = not 1e-30 < self.unit < 1e30
+        wide = np.dtype(np.float64) if extreme else np.promote_types(self.points.dtype, dtype)
+        centre = self.centre.astype(wide)
+
+        def fill(rows: slice) -> None:
+            block = self.points[self.order[rows]].astype(wide, copy=False)
+            block *= 1 / self.unit
+            np.subtract(block, centre, out=points[rows], casting="same_kind")
+            half_norms[rows] = np.einsum("ij,ij->i", points[rows], points[rows]) / 2
+
+        Cpu().each(fill, blocks(len(points), Cpu.block_elements // self.points.shape[1]))
+        return _Cloud(self.device.put(points), self.device.put(half_norms), dtype, self.device.xp)
+
+    def mostly_untrusted(self, cloud: _Cloud) -> bool:
+        """Whether a few points show that float32 would leave over a quarter to search again."""
+        failures = []
+
+        def test(rows: slice) -> None:
+            nearest = self.device.smallest(cloud.half_squares(rows, slice(None)), 2)[:, 1]
+            failures.extend(self.device.get(nearest < cloud.least_trusted(rows)))
+
+        self.device.each(test, blocks(min(_PILOT_POINTS, len(self.points)), _PILOT_POINTS // 2))
+        return bool(np.mean(failures) > 0.25)
+
+    def search_tiles(self, cloud: _Cloud) -> np.ndarray:
+        """Search every point, computing each pair once. Returns the rows that need more care.
+
+        Shuffled, a point's neighbours spread evenly over the tiles of its row, so each tile
+        keeps only its likely share of them. A row where a tile may have held more is unsure.
+        """
+        device, xp, count = self.device, self.device.xp, len(self.points)
+        key_type = cloud.dtype if self.found.indices is None else np.dtype(np.float64)
+        spans = blocks(count, device.tile_bytes // key_type.itemsize)
+        share = self.k / len(spans)
+        keep = min(self.k + 1, ceil(share + 4 * sqrt(share) + 3), -(-count // len(spans)))
+        kept = device.empty((count, len(spans), keep), key_type)
+
+        def select(tile: Any, row_span: int, column_span: int) -> None:
+            keys = device.smallest(self.keys(tile, spans[column_span]), keep)
+            kept[spans[row_span], column_span, : keys.shape[1]] = keys
+            kept[spans[row_span], column_span, keys.shape[1] :] = np.inf
+
+        def scan(pair: tuple[int, int]) -> None:
+            i, j = pair
+            tile = cloud.half_squares(spans[i], spans[j])
+            if i == j:
+                own = self.positions[: len(tile)]
+                tile[own, own] = _SELF
+            else:
+                select(tile.T, j, i)
+            select(tile, i, j)
+
+        unsure = np.empty(count, bool)
+
+        def merge(rows: slice) -> None:
+            dropped = xp.amin(kept[rows, :, -1], 1)
+            keys = device.smallest(kept[rows].reshape(rows.stop - rows.start, -1), self.k)
+            least = cloud.least_trusted(rows)
+            doubt = keys[:, 0] < least
+            if keep < count / len(spans):
+                doubt |= dropped < keys[:, -1]
+            if self.k > 1:
+                # Near-equal distances must not be told apart by their rounding errors.
+                doubt |= keys[:, -1] - keys[:, 0] < least / 100
+            unsure[rows] = device.get(doubt)
+            self.store(rows, device.get(keys))
+
+        device.each(scan, combinations_with_replacement(range(len(spans)), 2))
+        device.each(merge, spans)
+        return np.flatnonzero(unsure)
+
+    def search_rows(self, cloud: _Cloud, unsure: np.ndarray) -> None:
+        """Search whole rows in float64, by plain differences where even that cancels."""
+        device = self.device
+
+        def scan(span: slice) -> None:
+            rows = device.put(unsure[span])
+            tile = cloud.half_squares(rows, slice(None))
+            tile[self.positions[: len(rows)], rows] = _SELF
+            close = device.get(tile < cloud.least_trusted(rows)[:, None])
+            for i in np.flatnonzero(close.any(axis=1)):
+                columns = np.flatnonzero(close[i])
+                both = self.points[self.order[[unsure[span][i], *columns]]] / np.float64(self.unit)
+                exact = np.square(both[1:] - both[0]).sum(axis=1) / 2
+                tile[i, device.put(columns)] = device.put(exact)
+            keys = device.smallest(self.keys(tile, slice(None)), self.k)
+            self.store(unsure[span], device.get(keys))
+
+        most = max(device.block_elements // len(self.points), 64)
+        device.each(scan, blocks(len(unsure), most))
+
+    def keys(self, tile: Any, columns: slice) -> Any:
+        """What is sorted: the distances, with their columns inside if indices are wanted."""
+        if self.found.indices is None:
+            return tile
+        xp = self.device.xp
+        bits = xp.asarray(tile, dtype=xp.float64).view(xp.int64) & ~_INDEX_MASK
+        bits |= self.positions[columns]
+        return bits.view(xp.float64)
+
+    def store(self, rows: slice | np.ndarray, keys: np.ndarray) -> None:
+        if self.found.indices is not None:
+            bits = keys.view(np.int64)
+            self.found.indices[self.order[rows]] = self.order[bits & _INDEX_MASK]
+            keys = (bits & ~_INDEX_MASK).view(np.float64)
+        distances = np.sqrt(np.maximum(keys, 0), dtype=np.float64)
+        distances *= sqrt(2) * self.unit
+        self.found.distances[self.order[rows]] = distances

@@ -1,0 +1,1 @@
+"""Study file -> corpus -> samples -> hidden states -> result parts."""
