@@ -1,0 +1,1 @@
+"""The store: its schema, opening and publishing it, and every query."""
