@@ -1,0 +1,5 @@
+"""Serving and sharing an atlas: serve and report."""
+
+import typer
+
+commands = typer.Typer()

@@ -1,0 +1,5 @@
+"""Working with studies: run, plan and status."""
+
+import typer
+
+commands = typer.Typer()
