@@ -1,0 +1,93 @@
+"""CSV and TSV as spreadsheets and pandas write them: finding the separator and the header."""
+
+import csv
+from collections import Counter
+from collections.abc import Collection, Iterator
+from contextlib import suppress
+from dataclasses import dataclass
+from itertools import islice
+
+from .inputs import Source, check_size, extension, open_text
+
+_SAMPLE_CHARACTERS = 2**21
+_SAMPLE_ROWS = 60
+
+# The default of 128 KiB is less than one article of a corpus.
+csv.field_size_limit(2**28)
+
+
+@dataclass(frozen=True)
+class Layout:
+    separator: str
+    skip: int
+    """Rows above the header, blank ones aside."""
+    header: list[str]
+
+
+def plain(name: str) -> str:
+    """A column's name as it is compared."""
+    return name.strip().casefold()
+
+
+def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
+    """The reading whose header has an expected name and whose rows agree best in width."""
+    with open_text(source) as file:
+        lines = file.read(_SAMPLE_CHARACTERS).splitlines(keepends=True)
+    readings = []
+    for separator in "\t,;|" if extension(source) in (".tsv", ".tab") else ",;\t|":
+        if not (rows := list(islice(_sample(lines, separator), _SAMPLE_ROWS))):
+            continue
+        [(width, agreeing)] = Counter(map(len, rows)).most_common(1)
+        skip = _header_row(rows, width, expected)
+        header = rows[skip]
+        named = sum(plain(cell) in expected for cell in header)
+        rank = (named, len(header) > 1, len(header) == width, agreeing / len(rows), -skip)
+        readings.append((rank, Layout(separator, skip, header)))
+    if not readings:
+        raise ValueError(f"{source.name} has no rows, or a quote in its first row is not closed.")
+    layout = max(readings, key=lambda reading: reading[0])[1]
+    check_size(source, width=len(layout.header) - 8)
+    return layout
+
+
+def records(source: Source, layout: Layout, *, with_header: bool = False) -> Iterator[list[str]]:
+    """The rows below the header that are not blank, each at least as wide as it."""
+    width = len(layout.header)
+    with open_text(source) as file:
+        reader = csv.reader(file, delimiter=layout.separator, strict=True)
+        filled = (row for row in reader if "".join(row).strip())
+        try:
+            for row in islice(filled, layout.skip + (not with_header), None):
+                if len(row) != width:
+                    if "".join(row[width:]).strip():
+                        raise csv.Error(f"{len(row)} cells, but the header has {width}")
+                    row += [""] * (width - len(row))
+                yield row
+        except csv.Error as error:
+            raise ValueError(
+                f"{source.name}, line {reader.line_num}: {error}. A cell that holds "
+                f'{layout.separator!r}, a quote or a line break goes in quotes, with " doubled.'
+            ) from error
+
+
+def _sample(lines: list[str], separator: str) -> Iterator[list[str]]:
+    # The sample can end inside a quote, and a wrong separator can follow one.
+    with suppress(csv.Error):
+        for row in csv.reader(lines, delimiter=separator):
+            if "".join(row).strip():
+                yield row
+
+
+def _header_row(rows: list[list[str]], width: int, expected: Collection[str]) -> int:
+    """Titles fill fewer cells than the table does. Over one column, they are phrases."""
+    extents = [max(i for i, cell in enumerate(row) if cell.strip()) + 1 for row in rows]
+    usual = min(width, Counter(extents).most_common(1)[0][0])
+    if width == 1:
+        full = (i for i, row in enumerate(rows) if " " not in row[0].strip())
+    else:
+        full = (i for i, extent in enumerate(extents) if extent >= usual)
+    last = next(full, 0)
+    if any(plain(cell) in expected for cell in rows[last]):
+        return last
+    named = (i for i in range(last) if any(plain(cell) in expected for cell in rows[i]))
+    return next(named, last if width > 1 else 0)

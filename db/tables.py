@@ -1,0 +1,90 @@
+"""The one reader of users' tables: CSV, TSV, JSONL, Parquet or one text a line, gzipped or not."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+
+from .delimited import find_layout, plain, records
+from .inputs import Source, extension, open_text
+from .json_lines import json_columns, json_rows
+from .parquet import parquet_columns, parquet_rows
+
+DELIMITED = (".csv", ".tsv", ".tab")
+JSON_LINES = (".jsonl", ".ndjson", ".json")
+PARQUET = (".parquet", ".pq")
+LINES = (".txt", "")
+TEXT_NAMES = ("text", "prompt")
+
+_INDEX = re.compile(r"|unnamed: \d+(\.\d+)?|__index_level_\d+__|index|level_\d+")
+
+
+@dataclass(frozen=True)
+class Table:
+    name: str
+    columns: list[str]
+    rows: Callable[[Sequence[int]], Iterator[tuple[str, ...]]]
+    """Streams the cells at these positions, for each row that is not wholly blank."""
+
+    def position(self, column: str | None, obvious: Sequence[str] = TEXT_NAMES) -> int:
+        """Where a column is. None means the only one, or the one with an obvious name."""
+        names = obvious if column is None else [plain(column)]
+        found = [i for i, name in enumerate(self.columns) if plain(name) in names]
+        content = [i for i, name in enumerate(self.columns) if not is_index(name)]
+        if column is None and len(content) == 1:
+            return content[0]
+        if len(found) == 1:
+            return found[0]
+        listed = ", ".join(repr(self.columns[i][:40]) for i in content[:20])
+        listed += ", ..." * (len(content) > 20)
+        if column is None:
+            raise ValueError(
+                f"It is unclear which column of {self.name} to read. Name one: {listed}."
+            )
+        if found:
+            raise ValueError(f"{self.name} has {len(found)} columns named {column!r}. Rename one.")
+        raise ValueError(f"{self.name} has no column {column!r}. Its columns are {listed}.")
+
+
+def read_columns(path: Source, columns: Sequence[str | None]) -> Iterator[tuple[str, ...]]:
+    """Stream the named columns as text, verbatim. A null or absent cell is "".
+
+    Names match whatever their letter case and surrounding spaces. None means the only column, or
+    the one named text or prompt. Wholly blank rows are skipped.
+    """
+    expected = [name for column in columns for name in (TEXT_NAMES if column is None else [column])]
+    table = open_table(path, expected)
+    return table.rows([table.position(column) for column in columns])
+
+
+def open_table(source: Source, expected: Sequence[str] = ()) -> Table:
+    """Read a table's header. Names that are `expected` in it tell it from a title."""
+    kind = extension(source)
+    if kind in DELIMITED:
+        layout = find_layout(source, {plain(name) for name in expected})
+        return Table(
+            source.name,
+            layout.header,
+            lambda at: (tuple([row[i] for i in at]) for row in records(source, layout)),
+        )
+    if kind in LINES:
+        return Table(source.name, ["text"], lambda at: _lines(source, len(at)))
+    if kind not in JSON_LINES + PARQUET:
+        raise ValueError(
+            f"{source.name} is not a table that LayerAtlas reads. Save it as .csv, .tsv, .jsonl, "
+            ".parquet or .txt (one entry a line), gzipped or not."
+        )
+    names = parquet_columns(source) if kind in PARQUET else json_columns(source)
+    if not names:
+        raise ValueError(f"{source.name} has no rows.")
+    read = parquet_rows if kind in PARQUET else json_rows
+    return Table(source.name, names, lambda at: read(source, [names[i] for i in at]))
+
+
+def is_index(column: str) -> bool:
+    """Whether pandas gives this name to the row numbers that it writes."""
+    return _INDEX.fullmatch(plain(column)) is not None
+
+
+def _lines(source: Source, copies: int) -> Iterator[tuple[str, ...]]:
+    with open_text(source) as file:
+        yield from ((line.rstrip("\r\n"),) * copies for line in file if not line.isspace())
