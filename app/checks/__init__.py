@@ -1,0 +1,1 @@
+"""Checks on a user's own data, shared by the command line and the dashboard."""

@@ -1,0 +1,174 @@
+"""A user's labels: the word of each sample, and its group."""
+
+import unicodedata
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain, islice
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+
+from .arrays import ARRAYS, load, stored_arrays
+from .delimited import plain
+from .inputs import Source, check_size, extension, limits_of
+from .tables import DELIMITED, LINES, TEXT_NAMES, Table, is_index, open_table
+
+LABEL_NAMES = ("word", "label", "words", "labels", "token", "tokens", "lemma", "target")
+SENTENCE_NAMES = (*TEXT_NAMES, "sentence", "context")
+MAX_GROUPS = 200
+
+
+@dataclass(frozen=True)
+class Labels:
+    samples: pd.DataFrame
+    """A row for each sample: word, group, file (its place among the files) and row (in that)."""
+    notes: list[str]
+    """How the files were read, and what was left out."""
+
+    @property
+    def counts(self) -> np.ndarray:
+        """The samples of each word, over all groups."""
+        return self.samples["word"].value_counts().to_numpy()
+
+    def group_counts(self) -> dict[str, np.ndarray]:
+        groups = self.samples.groupby("group", sort=False)["word"]
+        return {str(name): words.value_counts().to_numpy() for name, words in groups}
+
+
+def read_labels(
+    sources: Source | Sequence[Source],
+    column: str | None = None,
+    *,
+    group: str | None = None,
+    last_word: bool | None = None,
+    count: int | None = None,
+) -> Labels:
+    """Read labels, or texts whose last word is the label. Without `group`, each file is a group.
+
+    By default a column holds texts if most of its cells have three words or more. A known `count`
+    of samples settles whether the first line of a one-column file is a header.
+    """
+    files = list(sources) if isinstance(sources, Sequence) else [sources]
+    if not files:
+        raise ValueError("Give at least one file of labels.")
+    frames, notes = [], []
+    for number, (source, name) in enumerate(zip(files, _file_names(files), strict=True)):
+        frame = _read_file(source, column, group, last_word, count, notes)
+        frames.append(frame.assign(file=number, **({} if group else {"group": name})))
+        check_size(source, labels=sum(map(len, frames)))
+    samples = pd.concat(frames, ignore_index=True)
+    if (found := samples["group"].nunique()) > MAX_GROUPS:
+        raise ValueError(
+            f"There are {found:,} groups and the limit is {MAX_GROUPS}. Check the column."
+        )
+    return Labels(samples, notes)
+
+
+def label_table(source: Source, column: str | None = None, group: str | None = None) -> Table:
+    """The table that holds labels. Of an array file, its columns are the one-dimensional arrays."""
+    if extension(source) not in ARRAYS:
+        expected = [column] if column else [*LABEL_NAMES, *SENTENCE_NAMES]
+        return open_table(source, [*expected, *([group] if group else [])])
+    arrays = {name or "label": a for name, a in stored_arrays(source).items() if len(a.shape) == 1}
+    if not arrays:
+        raise ValueError(f"{source.name} holds no labels: it has no one-dimensional array.")
+    names = list(arrays)
+
+    def cells(position: int) -> list[str]:
+        array = arrays[names[position]]
+        check_size(source, labels=array.shape[0])
+        values = load(source, array).tolist()
+        return [v.decode() if isinstance(v, bytes) else str(v) if v == v else "" for v in values]
+
+    return Table(source.name, names, lambda at: zip(*map(cells, at), strict=True))
+
+
+def last_word_of(text: str) -> str:
+    """The last word, without the punctuation and symbols around it."""
+    for token in reversed(text.rsplit(maxsplit=16)[-16:]):
+        if token.isalnum():
+            return token
+        inside = [i for i, sign in enumerate(token) if unicodedata.category(sign)[0] in "LMN"]
+        if inside:
+            return token[inside[0] : inside[-1] + 1]
+    return ""
+
+
+def _read_file(
+    source: Source,
+    column: str | None,
+    group: str | None,
+    last_word: bool | None,
+    count: int | None,
+    notes: list[str],
+) -> pd.DataFrame:
+    table = label_table(source, column, group)
+    at = _positions(table, column, group)
+    heading = table.columns[at[0]]
+    rows = islice(table.rows(at), limits_of(source).labels + 1)
+    first = list(islice(rows, 1_000))
+    if last_word is None:
+        named = extension(source) not in LINES and plain(heading) in SENTENCE_NAMES
+        long = sum(len(row[0].split(maxsplit=2)) >= (2 if named else 3) for row in first)
+        last_word = plain(heading) not in LABEL_NAMES and 2 * long > len(first)
+    label_of = last_word_of if last_word else str.strip
+    words, groups = [], []
+    for row in chain(first, rows):
+        words.append(unicodedata.normalize("NFC", label_of(row[0])))
+        if group:
+            groups.append(row[1].strip())
+    check_size(source, labels=len(words))
+
+    place, start = f"column {heading!r}", 0
+    lone = extension(source) in DELIMITED and len(table.columns) == 1 and not (column or group)
+    if extension(source) in LINES and len(table.columns) == 1:
+        place = "each line, the first one too"
+    elif lone and _is_sample(heading, label_of(heading), words, last_word, count):
+        words.insert(0, unicodedata.normalize("NFC", label_of(heading)))
+        place, start = "each line, as there is no header", -1
+    notes.append(f"{source.name}: labels from {'the last word in ' * last_word}{place}.")
+
+    frame = pd.DataFrame({"word": words, **({"group": groups} if group else {})}, dtype="str")
+    kept = frame.assign(row=frame.index + start).loc[(frame != "").all(axis=1)]
+    if kept.empty:
+        raise ValueError(f"{source.name} has no labels in {place}.")
+    if missing := len(frame) - len(kept):
+        lacking = "label or group" if group else "label"
+        notes.append(f"{source.name}: rows with no {lacking} are left out ({missing:,}).")
+    return kept
+
+
+def _positions(table: Table, column: str | None, group: str | None) -> list[int]:
+    groups = [table.position(group)] if group else []
+    others = [
+        name for i, name in enumerate(table.columns) if i not in groups and not is_index(name)
+    ]
+    if column is None and len(others) == 1:
+        column = others[0]
+    has_labels = any(plain(name) in LABEL_NAMES for name in others)
+    obvious = LABEL_NAMES if has_labels else SENTENCE_NAMES
+    at = table.position(column, [name for name in obvious if name != plain(group or "")])
+    if at in groups:
+        raise ValueError(f"Column {group!r} of {table.name} cannot be both label and group.")
+    return [at, *groups]
+
+
+def _is_sample(heading: str, label: str, words: list[str], texts: bool, count: int | None) -> bool:
+    """Whether the first line of a one-column file is data and not a header."""
+    if plain(heading) in LABEL_NAMES + SENTENCE_NAMES:
+        return False
+    if count is not None:
+        return len(words) + 1 == count
+    return len(heading.split()) >= 3 if texts else label in words
+
+
+def _file_names(files: Sequence[Source]) -> list[str]:
+    """The shortest kind of name that tells the files apart."""
+    for names in (
+        [file.name for file in files],
+        [str(file) if isinstance(file, Path) else file.name for file in files],
+    ):
+        if len(set(names)) == len(names):
+            return names
+    return [f"{file.name} ({number})" for number, file in enumerate(files, start=1)]
