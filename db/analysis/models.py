@@ -1,0 +1,105 @@
+"""Comparisons of delta_rel between models, by scale, family and specialisation.
+
+Models are compared only within one study, design, span, token set, distance and dtype. Passing
+the series of a generation study compares its spans and distances, a row each.
+"""
+
+from collections.abc import Callable
+from itertools import permutations
+from typing import Any
+
+import pandas as pd
+
+from ..store import Store
+from .comparisons import (
+    PROTOCOL,
+    SHIFT_COLUMNS,
+    groups,
+    in_shared_domains,
+    matched_values,
+    shift_between,
+)
+from .profiles import Layer, prompt_values
+from .series import HyperbolicitySlice
+
+POOLED = "all domains"
+"""The domain of a row that pools the prompts of the domains that its models share."""
+
+MATCHED_SCALE = 1.5
+"""Models whose parameter counts lie within this factor have the same scale."""
+
+_LABELS = ["model", "family", "specialisation", "parameters"]
+
+
+def model_medians(store: Store, series: HyperbolicitySlice, layer: Layer = "final") -> pd.DataFrame:
+    """For each model, in each domain and POOLED: family, specialisation, parameters, scale (the
+    parameters of the smallest model of its scale), n_prompts, q1, median and q3."""
+    return medians_of(prompt_values(store, series, layer))
+
+
+def scale_shifts(store: Store, series: HyperbolicitySlice, layer: Layer = "final") -> pd.DataFrame:
+    """Each model (second) against each smaller one (first) of its family and specialisation.
+
+    A row for each domain and POOLED, on the prompts valid in both: family, specialisation, the two
+    medians, shift (second minus first), cliffs_delta and n_lower (prompts lower in the second).
+    """
+    return shifts_of(prompt_values(store, series, layer), is_scaled_up)
+
+
+def specialisation_shifts(
+    store: Store, series: HyperbolicitySlice, layer: Layer = "final"
+) -> pd.DataFrame:
+    """As `scale_shifts`, for each specialised model against the base of its family and scale."""
+    return shifts_of(prompt_values(store, series, layer), is_specialised)
+
+
+def is_scaled_up(first: Any, second: Any) -> bool:
+    same_track = first.specialisation == second.specialisation
+    return same_track and second.parameters > MATCHED_SCALE * first.parameters
+
+
+def is_specialised(first: Any, second: Any) -> bool:
+    same_scale = 1 / MATCHED_SCALE <= second.parameters / first.parameters <= MATCHED_SCALE
+    return same_scale and first.specialisation == "base" and second.specialisation != "base"
+
+
+def medians_of(values: pd.DataFrame) -> pd.DataFrame:
+    """`model_medians` from a table of `prompt_values`."""
+    rows = []
+    for protocol, prompts in groups(values, PROTOCOL):
+        scales = _scales(prompts["parameters"].dropna().unique().tolist())
+        both = pd.concat([prompts, in_shared_domains(prompts).assign(domain=POOLED)])
+        for (*labels, domain), group in groups(both, [*_LABELS, "domain"]):
+            quartiles = group["delta_rel"].quantile([0.25, 0.5, 0.75])
+            rows.append(
+                (*protocol, *labels, scales.get(labels[-1]), domain, len(group), *quartiles)
+            )
+    columns = [*PROTOCOL, *_LABELS, "scale", "domain", "n_prompts", "q1", "median", "q3"]
+    return pd.DataFrame(rows, columns=columns)
+
+
+def shifts_of(values: pd.DataFrame, related: Callable[[Any, Any], bool]) -> pd.DataFrame:
+    """The shifts between `related` models of a family, from a table of `prompt_values`."""
+    rows = []
+    for key, family in groups(values.dropna(subset=_LABELS), [*PROTOCOL, "family"]):
+        models = [(group.iloc[0], group) for _, group in groups(family, ["model"])]
+        for (first, a), (second, b) in permutations(models, 2):
+            if not related(first, second):
+                continue
+            domains = [(domain, group) for (domain,), group in groups(a, ["domain"])]
+            for domain, prompts in [*domains, (POOLED, a)]:
+                before, after = matched_values(prompts, b)
+                if len(before):
+                    pair = (second.specialisation, first.model, second.model, domain)
+                    shift = shift_between(before, after).values()
+                    rows.append((*key, *pair, *shift, int((after < before).sum())))
+    columns = ["family", "specialisation", "first", "second", "domain", *SHIFT_COLUMNS, "n_lower"]
+    return pd.DataFrame(rows, columns=[*PROTOCOL, *columns])
+
+
+def _scales(sizes: list[int]) -> dict[int, int]:
+    scales: dict[int, int] = {}
+    smallest = 0
+    for size in sorted(sizes):
+        smallest = scales[size] = smallest if size <= MATCHED_SCALE * smallest else size
+    return scales
