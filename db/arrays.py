@@ -46,6 +46,7 @@ class StoredArray:
     shape: tuple[int, ...]
     dtype: np.dtype
     read: Callable[[], np.ndarray]
+    bfloat16: bool = False
 
     @property
     def bytes(self) -> int:
@@ -140,7 +141,7 @@ def _safetensors(source: Source, file: IO[bytes]) -> dict[str, StoredArray]:
             if end - start != prod(shape) * dtype.itemsize:
                 raise ValueError(f"the size of {name!r} does not fit its shape")
             read = partial(_read_tensor, source, entry, 8 + length + start, end - start)
-            arrays[name] = StoredArray(shape, dtype, read)
+            arrays[name] = StoredArray(shape, dtype, read, entry["dtype"] == "BF16")
     return arrays
 
 

@@ -1,13 +1,14 @@
 """CSV and TSV as spreadsheets and pandas write them: finding the separator and the header."""
 
 import csv
+import io
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
 from dataclasses import dataclass
 from itertools import islice
 
-from .inputs import Source, check_size, extension, open_text
+from .inputs import Source, check_columns, check_row, extension, open_text
 
 _SAMPLE_CHARACTERS = 2**21
 _SAMPLE_ROWS = 60
@@ -32,7 +33,7 @@ def plain(name: str) -> str:
 def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
     """The reading whose header has an expected name and whose rows agree best in width."""
     with open_text(source) as file:
-        lines = file.read(_SAMPLE_CHARACTERS).splitlines(keepends=True)
+        lines = list(io.StringIO(file.read(_SAMPLE_CHARACTERS), newline=""))
     readings = []
     for separator in "\t,;|" if extension(source) in (".tsv", ".tab") else ",;\t|":
         if not (rows := list(islice(_sample(lines, separator), _SAMPLE_ROWS))):
@@ -46,18 +47,29 @@ def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
     if not readings:
         raise ValueError(f"{source.name} has no rows, or a quote in its first row is not closed.")
     layout = max(readings, key=lambda reading: reading[0])[1]
-    check_size(source, width=len(layout.header) - 8)
+    check_columns(source, len(layout.header))
     return layout
 
 
 def records(source: Source, layout: Layout, *, with_header: bool = False) -> Iterator[list[str]]:
     """The rows below the header that are not blank, each at least as wide as it."""
     width = len(layout.header)
+    skip, size = layout.skip + (not with_header), 0
+
+    def sized(lines: Iterator[str]) -> Iterator[str]:
+        nonlocal size
+        for line in lines:
+            size += len(line)
+            check_row(source, size)
+            yield line
+
     with open_text(source) as file:
-        reader = csv.reader(file, delimiter=layout.separator, strict=True)
-        filled = (row for row in reader if "".join(row).strip())
+        reader = csv.reader(sized(file), delimiter=layout.separator, strict=True)
         try:
-            for row in islice(filled, layout.skip + (not with_header), None):
+            for row in reader:
+                size = 0
+                if not "".join(row).strip() or (skip := skip - 1) >= 0:
+                    continue
                 if len(row) != width:
                     if "".join(row[width:]).strip():
                         raise csv.Error(f"{len(row)} cells, but the header has {width}")

@@ -10,6 +10,10 @@ from pathlib import Path, PurePath
 from typing import IO, cast
 
 from ..geometry.arguments import MAX_POINTS
+from ..geometry.neighbours import MAX_NEIGHBOUR_PAIRS
+
+MAX_UPLOADED_ROW = 10**6
+"""Characters. A parser turns a row into objects many times its size."""
 
 
 @dataclass(frozen=True)
@@ -31,6 +35,10 @@ class Limits:
     points: int
     width: int
     layers: int
+    vectors: int
+    """Layers times points."""
+    neighbours: int
+    """Points times the neighbours searched for each."""
     advice: str
 
 
@@ -40,6 +48,8 @@ FILE_LIMITS = Limits(
     points=MAX_POINTS,
     width=131_072,
     layers=1_024,
+    vectors=50_000_000,
+    neighbours=MAX_NEIGHBOUR_PAIRS,
     advice="Take a sample.",
 )
 UPLOAD_LIMITS = Limits(
@@ -48,8 +58,15 @@ UPLOAD_LIMITS = Limits(
     points=10_000,
     width=8_192,
     layers=130,
+    vectors=100_000,
+    neighbours=12_000_000,
     advice="Take a sample, or use the `layeratlas` command, whose limits are far higher.",
 )
+_UNITS = {
+    "width": "columns",
+    "vectors": "vectors (layers × points)",
+    "neighbours": "neighbours (points × k)",
+}
 
 
 def limits_of(source: Source) -> Limits:
@@ -61,10 +78,20 @@ def check_size(source: Source, **found: int) -> None:
     limits = limits_of(source)
     for name, amount in found.items():
         if amount > (limit := getattr(limits, name)):
-            unit = "columns" if name == "width" else name
+            unit = _UNITS.get(name, name)
             raise ValueError(
                 f"{source.name} is over the limit of {limit:,} {unit}. {limits.advice}"
             )
+
+
+def check_columns(source: Source, columns: int) -> None:
+    """A table has room for an index and labels beside the widest vectors."""
+    check_size(source, width=columns - 16)
+
+
+def check_row(source: Source, characters: int) -> None:
+    if characters > MAX_UPLOADED_ROW and isinstance(source, Upload):
+        raise ValueError(f"{source.name} has a row of over {MAX_UPLOADED_ROW:,} characters.")
 
 
 def extension(source: Source) -> str:

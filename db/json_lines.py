@@ -6,7 +6,7 @@ from itertools import islice
 from typing import Any
 
 from .delimited import plain
-from .inputs import Source, open_text
+from .inputs import Source, check_row, open_text
 
 _SAMPLE_ROWS = 1_000
 
@@ -40,6 +40,7 @@ def json_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
         for number, line in enumerate(file, start=1):
             if line.isspace():
                 continue
+            check_row(source, len(line))
             try:
                 record = decode(line)
             except (ValueError, RecursionError):

@@ -58,7 +58,7 @@ def read_labels(
         frames.append(frame.assign(file=number, **({} if group else {"group": name})))
         check_size(source, labels=sum(map(len, frames)))
     samples = pd.concat(frames, ignore_index=True)
-    if (found := samples["group"].nunique()) > MAX_GROUPS:
+    if (found := len(samples["group"].unique())) > MAX_GROUPS:
         raise ValueError(
             f"There are {found:,} groups and the limit is {MAX_GROUPS}. Check the column."
         )

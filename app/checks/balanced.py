@@ -50,8 +50,8 @@ def check_design(total: int, words: int, k: int, store: "Store | None" = None) -
         nearest = nearest_condition(store, total=total, m=found.m, k=k, regime=found.name)
     if nearest:
         advice.append(
-            "Nearest measured condition: N = {total:,}, n = {n:,}, m = {m:,}, k = {k:,} ({regime}). "
-            "There GRIDE is {dimension:.1f} at layer {layer} of {model} "
+            "Nearest measured condition: N = {total:,}, n = {n:,}, m = {m:,}, k = {k:,} "
+            "({regime}). There GRIDE is {dimension:.1f} at layer {layer} of {model} "
             "({word_class}, {domain}, study {study}).".format(**nearest)
         )
     return DesignCheck(
