@@ -9,12 +9,7 @@ import pandas as pd
 
 from ..store import Store
 from .profiles import LANDMARKS, Layer, landmark_values, prompt_values
-from .series import (
-    HYPERBOLICITY_COLUMNS,
-    HyperbolicitySeries,
-    HyperbolicitySlice,
-    provenance,
-)
+from .series import HYPERBOLICITY_COLUMNS, HyperbolicitySeries, HyperbolicitySlice, provenance
 from .statistics import (
     cliffs_delta,
     median_interval,
@@ -36,7 +31,7 @@ def depth_summaries(store: Store, series: HyperbolicitySlice) -> pd.DataFrame:
     Columns: n_prompts, value (as in `depth_shifts`), low and high (its 95% bootstrap interval),
     and for the shift the p_value of the Wilcoxon test of the final against the middle layer.
     """
-    complete = landmark_values(store, series).dropna(subset=list(LANDMARKS))
+    complete = landmark_values(store, series)
     rows = []
     for key, prompts in groups(complete, HYPERBOLICITY_COLUMNS):
         values = {name: prompts[name].to_numpy() for name in LANDMARKS}
@@ -65,7 +60,7 @@ def compare_series(
     origins = [provenance(store, one) for one in (first, second)]
     paired = first.domain == second.domain and _agree(origins, "data_key")
     tables = [prompt_values(store, one, layer) for one in (first, second)]
-    a, b = matched_values(*tables) if paired else (t["delta_rel"].to_numpy() for t in tables)
+    a, b = _matched(*tables) if paired else (t["delta_rel"].to_numpy() for t in tables)
     row: dict[str, Any] = {"n_first": len(a), "n_second": len(b)}
     if len(a) and len(b):
         row |= shift_between(a, b)
@@ -111,13 +106,6 @@ def shift_between(first: np.ndarray, second: np.ndarray) -> dict[str, Any]:
     return dict(zip(SHIFT_COLUMNS, values, strict=True))
 
 
-def matched_values(first: pd.DataFrame, second: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
-    """delta_rel of the prompts that two tables of `prompt_values` share, in one order."""
-    columns = ["domain", "example", "delta_rel"]
-    both = first.loc[:, columns].merge(second.loc[:, columns], on=columns[:2])
-    return both["delta_rel_x"].to_numpy(), both["delta_rel_y"].to_numpy()
-
-
 def in_shared_domains(prompts: pd.DataFrame) -> pd.DataFrame:
     """Without the domains that some model lacks, which would pass for an effect of the model."""
     models = prompts.groupby("domain")["model"].transform("nunique")
@@ -131,3 +119,8 @@ def groups(table: pd.DataFrame, columns: list[str]) -> list[tuple[Any, pd.DataFr
 
 def _agree(origins: list[pd.DataFrame], column: str) -> bool:
     return set(origins[0][column].dropna()) == set(origins[1][column].dropna())
+
+
+def _matched(first: pd.DataFrame, second: pd.DataFrame) -> tuple[np.ndarray, np.ndarray]:
+    both = first.merge(second, on="example")
+    return both["delta_rel_x"].to_numpy(), both["delta_rel_y"].to_numpy()

@@ -37,7 +37,7 @@ def hyperbolicity_cases(store: Store) -> dict[str, Any]:
 def _depth_cases(store: Store, series: list[HyperbolicitySeries]) -> dict[str, Any]:
     shifts = depth_shifts(store, series).set_index([*_MODEL, "domain"])
     all_tokens = shifts.query("tokens == 'all'")
-    by_model = all_tokens.groupby(_MODEL)[["middle", "final"]]
+    by_model: Any = all_tokens.groupby(_MODEL)[["middle", "final"]]
     ranges = by_model.max() - by_model.min()
     return {
         "plateau": all_tokens["middle"],
@@ -89,7 +89,7 @@ def _family_over_scale(medians: pd.DataFrame, scaled: pd.DataFrame) -> Any:
     pooled = medians.loc[medians["domain"] == POOLED].dropna(subset=["family", "scale"])
     scales = pooled.groupby(["study", "scale"])
     ranges = (scales["median"].max() - scales["median"].min()).where(scales["family"].nunique() > 1)
-    largest = scaled["shift"].abs().groupby("study").max()
+    largest: Any = scaled["shift"].abs().groupby("study").max()
     return ranges / largest.reindex(ranges.index.get_level_values("study")).to_numpy(float)
 
 
@@ -102,8 +102,9 @@ def _generation_cases(store: Store, series: list[HyperbolicitySeries]) -> dict[s
     shifts = shifts_of(prompt_values(store, series), is_specialised)
     coder = shifts.query("specialisation == 'coder' and domain == 'HumanEval'")
     coder = coder.assign(lower=coder["n_lower"] / coder["n_first"])
-    spans = coder.query("distance == 'euclidean'").groupby(_PAIR)["lower"]
-    others = coder.query("distance != 'euclidean' and span == 'generated'").groupby(_PAIR)["shift"]
+    spans: Any = coder.query("distance == 'euclidean'").groupby(_PAIR)["lower"]
+    generated = coder.query("distance != 'euclidean' and span == 'generated'")
+    others: Any = generated.groupby(_PAIR)["shift"]
     return {
         "generation": spans.min().where(spans.size() == 3),
         "generation_distances": others.max().where(others.size() == 3),

@@ -8,17 +8,11 @@ from collections.abc import Callable
 from itertools import permutations
 from typing import Any
 
+import numpy as np
 import pandas as pd
 
 from ..store import Store
-from .comparisons import (
-    PROTOCOL,
-    SHIFT_COLUMNS,
-    groups,
-    in_shared_domains,
-    matched_values,
-    shift_between,
-)
+from .comparisons import PROTOCOL, SHIFT_COLUMNS, groups, in_shared_domains, shift_between
 from .profiles import Layer, prompt_values
 from .series import HyperbolicitySlice
 
@@ -82,13 +76,15 @@ def shifts_of(values: pd.DataFrame, related: Callable[[Any, Any], bool]) -> pd.D
     """The shifts between `related` models of a family, from a table of `prompt_values`."""
     rows = []
     for key, family in groups(values.dropna(subset=_LABELS), [*PROTOCOL, "family"]):
-        models = [(group.iloc[0], group) for _, group in groups(family, ["model"])]
-        for (first, a), (second, b) in permutations(models, 2):
-            if not related(first, second):
-                continue
-            domains = [(domain, group) for (domain,), group in groups(a, ["domain"])]
-            for domain, prompts in [*domains, (POOLED, a)]:
-                before, after = matched_values(prompts, b)
+        wide = family.pivot(index=["domain", "example"], columns="model", values="delta_rel")
+        domains = wide.index.get_level_values("domain")
+        subsets = {**{domain: domains == domain for domain in domains.unique()}, POOLED: True}
+        models: Any = family.drop_duplicates("model").itertuples()
+        for first, second in (pair for pair in permutations(models, 2) if related(*pair)):
+            both = wide[[first.model, second.model]].to_numpy()
+            valid = ~np.isnan(both).any(axis=1)
+            for domain, subset in subsets.items():
+                before, after = both[valid & subset].T
                 if len(before):
                     pair = (second.specialisation, first.model, second.model, domain)
                     shift = shift_between(before, after).values()

@@ -32,6 +32,12 @@ _PROFILE = f"""
            count(*) - count(delta_rel) AS n_missing, min(note) AS note
     FROM measured GROUP BY {KEY}, layer, n_layers ORDER BY {KEY}, layer
 """
+_AT_LANDMARKS = f"""
+    SELECT {KEY}, example,
+           {", ".join(f"min(delta_rel) FILTER (layer = {n}) AS {c}" for c, n in LANDMARKS.items())}
+    FROM chosen WHERE layer IN ({", ".join(LANDMARKS.values())})
+    GROUP BY {KEY}, example HAVING embedding + middle + final IS NOT NULL
+"""
 
 
 def _query(store: Store, series: HyperbolicitySlice, sql: str, **more: Any) -> pd.DataFrame:
@@ -101,24 +107,20 @@ def layer_medians(store: Store, series: HyperbolicitySlice, layer: Layer = "fina
 
 
 def landmark_values(store: Store, series: HyperbolicitySlice) -> pd.DataFrame:
-    """A row for each prompt, with its delta_rel in the columns embedding, middle and final."""
-    columns = [f"min(delta_rel) FILTER (layer = {at}) AS {name}" for name, at in LANDMARKS.items()]
-    sql = f"""
-        SELECT {KEY}, example, {", ".join(columns)}
-        FROM chosen WHERE layer IN ({", ".join(LANDMARKS.values())})
-        GROUP BY {KEY}, example ORDER BY {KEY}, example
-    """
-    return _query(store, series, sql)
+    """A row for each prompt that has a delta_rel in each of embedding, middle and final."""
+    return _query(store, series, f"{_AT_LANDMARKS} ORDER BY {KEY}, example")
 
 
 def depth_shifts(store: Store, series: HyperbolicitySlice) -> pd.DataFrame:
     """A row for each series: the embedding, middle and final medians, and shift (final minus
     middle), on the n_prompts that can be measured at all three layers."""
-    complete = landmark_values(store, series).dropna(subset=list(LANDMARKS))
-    table = complete.groupby(HYPERBOLICITY_COLUMNS, as_index=False).agg(
-        n_prompts=("example", "size"), **{name: (name, "median") for name in LANDMARKS}
-    )
-    return table.assign(shift=table["final"] - table["middle"])
+    sql = f"""
+        SELECT {KEY}, count(*) AS n_prompts, median(embedding) AS embedding,
+               median(middle) AS middle, median(final) AS final,
+               median(prompt.final) - median(prompt.middle) AS shift
+        FROM ({_AT_LANDMARKS}) AS prompt GROUP BY {KEY} ORDER BY {KEY}
+    """
+    return _query(store, series, sql)
 
 
 def histograms(

@@ -1,0 +1,155 @@
+"""Recomputing stored results from kept hidden states, with other people's implementations."""
+
+from importlib.util import find_spec
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from ..geometry.estimators import with_skdim
+from .locations import kept_states
+from .store import Store
+from .verify import Finding
+
+TOLERANCE = 1e-4
+"""Relative to the recomputed value, or absolute where that is below 1."""
+
+_INSTALL = "Install layeratlas[reference] in an environment of its own, and run verify there."
+# For each check: the module that it needs, its package, and the results that it covers.
+_REFERENCES = {
+    "GRIDE against DADApy": ("dadapy", "DADApy", "estimator = 'gride'"),
+    "Other estimators against scikit-dimension": (
+        "skdim",
+        "scikit-dimension",
+        "estimator NOT IN ('gride', 'same-word fraction')",
+    ),
+    "Same-word fraction against scikit-learn": (
+        "sklearn",
+        "scikit-learn",
+        "estimator = 'same-word fraction'",
+    ),
+}
+# scikit-learn breaks the ties between duplicates by their order, so those layers are left out.
+_RESULTS = """
+    SELECT key, study, model, domain, condition, layer, estimator, k, value, n_points
+    FROM (
+        SELECT part_id, condition, layer, estimator, k, dimension AS value, n_points
+        FROM estimate_rows JOIN layer_rows USING (part_id, condition, layer)
+        UNION ALL
+        SELECT part_id, condition, layer, 'same-word fraction', NULL, fraction, n_points
+        FROM layer_rows JOIN condition_rows USING (part_id, condition)
+        WHERE n > 1 AND n_points = n_samples
+    ) JOIN parts USING (part_id)
+    WHERE value IS NOT NULL AND key IN $keys::VARCHAR[]
+"""
+
+
+def recompute(store: Store, *, sample: int = 10, seed: int = 0) -> list[Finding]:
+    """Recompute up to `sample` random results with each reference, and say what was left out."""
+    parts = store.query("SELECT key, kind FROM parts")
+    keys = parts.loc[parts["kind"] == "dimension", "key"].tolist()
+    kept = [key for key in keys if kept_states(store.path, key).is_dir()]
+    findings = []
+    for check, (module, package, covered) in _REFERENCES.items() if kept else ():
+        results = store.query(
+            f"{_RESULTS} AND {covered} "
+            "ORDER BY md5(concat_ws(' ', $seed, key, condition, layer, estimator, k)) LIMIT $size",
+            {"keys": kept, "seed": str(seed), "size": sample},
+        )
+        if len(results) and find_spec(module) is None:
+            findings.append(
+                Finding(check, "not checked", f"{package} is not installed. {_INSTALL}")
+            )
+        elif len(results):
+            findings.append(_compare(check, store.path, results))
+    if len(kept) < len(keys):
+        reason = (
+            f"{len(keys) - len(kept):,} of {len(keys):,} parts have no kept hidden states in "
+            f"{kept_states(store.path, '')}. A study can be set to keep them."
+        )
+        findings.append(Finding("Recomputing intrinsic dimension", "not checked", reason))
+    if len(keys) < len(parts):
+        reason = "The hidden states of prompts are not kept."
+        findings.append(Finding("Recomputing hyperbolicity", "not checked", reason))
+    return findings
+
+
+def _compare(check: str, store: Path, results: pd.DataFrame) -> Finding:
+    faults, worst = [], 0.0
+    for result in results.to_dict("records"):
+        name, k = result["estimator"], result["k"]
+        place = "{study}, {model}, {domain}, condition {condition}, layer {layer}".format_map(
+            result
+        ) + (f", {name}" if pd.isna(k) else f", {name} at k = {k}")
+        folder = kept_states(store, result["key"])
+        try:
+            points, words = _kept_condition(folder, result["condition"], result["layer"])
+        except (OSError, ValueError, LookupError, EOFError) as error:
+            faults.append(f"{place}: the kept states in {folder} cannot be read ({error})")
+            continue
+        if len(points) != result["n_points"]:
+            faults.append(f"{place}: stored {result['n_points']} points, kept {len(points)}")
+            continue
+        again = _reference(name, k, points, words)
+        difference = abs(result["value"] - again) / max(again, 1)
+        worst = max(worst, difference)
+        if not difference <= TOLERANCE + _one_neighbour(name, words):
+            faults.append(f"{place}: stored {result['value']:.6g}, recomputed {again:.6g}")
+    if faults:
+        return Finding(check, "failed", "\n".join(faults))
+    return Finding(check, "passed", f"{len(results)} results, largest difference {worst:.1e}")
+
+
+def _kept_condition(folder: Path, condition: int, layer: int) -> tuple[np.ndarray, np.ndarray]:
+    """The distinct points of a condition at a layer, with their words as numbers."""
+    samples = pd.read_parquet(folder / "samples.parquet")
+    samples = samples.loc[samples["condition"] == condition]
+    points = np.load(folder / "states.npy", mmap_mode="r")[layer, samples["row"].to_numpy()]
+    if not len(points) or not np.isfinite(points).all():
+        raise ValueError("they are empty or not finite")
+    first = np.sort(np.unique(points, axis=0, return_index=True)[1])
+    return points[first].astype(np.float64), pd.factorize(samples["word"])[0][first]
+
+
+def _one_neighbour(name: str, words: np.ndarray) -> float:
+    """How far a same-word fraction moves when rounding swaps one point's last neighbour."""
+    if name != "same-word fraction":
+        return 0
+    counts = np.bincount(words)
+    counts = counts[counts > 1]
+    return float(1 / counts.sum() / (counts.min() - 1)) if len(counts) else 0
+
+
+def _reference(name: str, k: Any, points: np.ndarray, words: np.ndarray) -> float:
+    if name not in ("gride", "mle", "same-word fraction"):
+        return with_skdim(name, points).dimension
+    # The references take distances from a Gram matrix, which cancels far from the origin.
+    points = points - points.mean(axis=0)
+    if name == "gride":
+        return _dadapy_gride(points, int(k))
+    if name == "mle":
+        from skdim.id import MLE
+
+        return float(MLE().fit(points, n_neighbors=int(k)).dimension_)
+    return _same_word_fraction(points, words)
+
+
+def _dadapy_gride(points: np.ndarray, k: int) -> float:
+    from dadapy import IdEstimation  # pyright: ignore[reportMissingImports]
+
+    data = IdEstimation(points, maxk=k)
+    data.compute_distances(maxk=k)
+    ratios = data.distances[:, k] / data.distances[:, k // 2]
+    # return_id_scaling_gride calls this for each power of two, and k need not be one.
+    return float(data._compute_id_gride_single_scale(1e-3, 1e5, ratios, k // 2, k, 1e-7)[0])
+
+
+def _same_word_fraction(points: np.ndarray, words: np.ndarray) -> float:
+    from sklearn.neighbors import NearestNeighbors
+
+    scales = np.bincount(words)[words] - 1
+    search = NearestNeighbors(n_neighbors=max(scales.max(), 1)).fit(points)
+    near = search.kneighbors(return_distance=False)
+    shares = [np.mean(words[near[i, :k]] == words[i]) for i, k in enumerate(scales) if k]
+    return float(np.mean(shares))
