@@ -2,6 +2,7 @@
 
 import csv
 import io
+import re
 from collections import Counter
 from collections.abc import Collection, Iterator
 from contextlib import suppress
@@ -12,6 +13,7 @@ from .inputs import Source, check_columns, check_row, extension, open_text
 
 _SAMPLE_CHARACTERS = 2**21
 _SAMPLE_ROWS = 60
+_TITLE = re.compile(" |^sep=")
 
 # The default of 128 KiB is less than one article of a corpus.
 csv.field_size_limit(2**28)
@@ -35,17 +37,21 @@ def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
     with open_text(source) as file:
         lines = list(io.StringIO(file.read(_SAMPLE_CHARACTERS), newline=""))
     readings = []
-    for separator in "\t,;|" if extension(source) in (".tsv", ".tab") else ",;\t|":
+    usual = "," if extension(source) == ".csv" else "\t"
+    # The comma loses ties, because it is also a decimal mark.
+    for separator in "\t;,|":
         if not (rows := list(islice(_sample(lines, separator), _SAMPLE_ROWS))):
             continue
         [(width, agreeing)] = Counter(map(len, rows)).most_common(1)
         skip = _header_row(rows, width, expected)
         header = rows[skip]
+        if len(header) == 1 and separator != usual:
+            continue
         named = sum(plain(cell) in expected for cell in header)
         rank = (named, len(header) > 1, len(header) == width, agreeing / len(rows), -skip)
         readings.append((rank, Layout(separator, skip, header)))
     if not readings:
-        raise ValueError(f"{source.name} has no rows, or a quote in its first row is not closed.")
+        raise ValueError(f"{source.name} has no rows.")
     layout = max(readings, key=lambda reading: reading[0])[1]
     check_columns(source, len(layout.header))
     return layout
@@ -95,7 +101,7 @@ def _header_row(rows: list[list[str]], width: int, expected: Collection[str]) ->
     extents = [max(i for i, cell in enumerate(row) if cell.strip()) + 1 for row in rows]
     usual = min(width, Counter(extents).most_common(1)[0][0])
     if width == 1:
-        full = (i for i, row in enumerate(rows) if " " not in row[0].strip())
+        full = (i for i, row in enumerate(rows) if not _TITLE.search(row[0].strip()))
     else:
         full = (i for i, extent in enumerate(extents) if extent >= usual)
     last = next(full, 0)

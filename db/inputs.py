@@ -63,6 +63,7 @@ UPLOAD_LIMITS = Limits(
     advice="Take a sample, or use the `layeratlas` command, whose limits are far higher.",
 )
 _UNITS = {
+    "labels": "rows",
     "width": "columns",
     "vectors": "vectors (layers × points)",
     "neighbours": "neighbours (points × k)",
@@ -125,6 +126,10 @@ def open_text(source: Source) -> Iterator[IO[str]]:
     """The file's text, with its line ends as they are."""
     try:
         with open_bytes(source) as file:
+            if isinstance(file, io.BytesIO):
+                # Blank lines cost time too. Halving leaves room for cells of several lines.
+                data = file.getvalue()
+                check_size(source, labels=max(data.count(b"\n"), data.count(b"\r")) // 2)
             yield io.TextIOWrapper(file, encoding="utf-8-sig", newline="")
     except UnicodeDecodeError as error:
         raise ValueError(

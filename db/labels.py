@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -17,6 +18,8 @@ from .tables import DELIMITED, LINES, TEXT_NAMES, Table, is_index, open_table
 LABEL_NAMES = ("word", "label", "words", "labels", "token", "tokens", "lemma", "target")
 SENTENCE_NAMES = (*TEXT_NAMES, "sentence", "context")
 MAX_GROUPS = 200
+
+_composed = partial(unicodedata.normalize, "NFC")
 
 
 @dataclass(frozen=True)
@@ -62,6 +65,11 @@ def read_labels(
         raise ValueError(
             f"There are {found:,} groups and the limit is {MAX_GROUPS}. Check the column."
         )
+    for kind, names in (("Labels", samples["word"]), ("Groups", samples["group"])):
+        if pair := _near_twins(names.unique().tolist()):
+            notes.append(
+                f"{kind} such as {pair[0][:40]!r} and {pair[1][:40]!r} count as different."
+            )
     return Labels(samples, notes)
 
 
@@ -71,8 +79,6 @@ def label_table(source: Source, column: str | None = None, group: str | None = N
         expected = [column] if column else [*LABEL_NAMES, *SENTENCE_NAMES]
         return open_table(source, [*expected, *([group] if group else [])])
     arrays = {name or "label": a for name, a in stored_arrays(source).items() if len(a.shape) == 1}
-    if not arrays:
-        raise ValueError(f"{source.name} holds no labels: it has no one-dimensional array.")
     names = list(arrays)
 
     def cells(position: int) -> list[str]:
@@ -104,6 +110,8 @@ def _read_file(
     notes: list[str],
 ) -> pd.DataFrame:
     table = label_table(source, column, group)
+    if not table.columns:
+        raise ValueError(f"{source.name} holds no labels: it has no one-dimensional array.")
     at = _positions(table, column, group)
     heading = table.columns[at[0]]
     rows = islice(table.rows(at), limits_of(source).labels + 1)
@@ -115,24 +123,26 @@ def _read_file(
     label_of = last_word_of if last_word else str.strip
     words, groups = [], []
     for row in chain(first, rows):
-        words.append(unicodedata.normalize("NFC", label_of(row[0])))
+        words.append(_composed(label_of(row[0])))
         if group:
-            groups.append(row[1].strip())
+            groups.append(_composed(row[1].strip()))
     check_size(source, labels=len(words))
 
     place, start = f"column {heading!r}", 0
     lone = extension(source) in DELIMITED and len(table.columns) == 1 and not (column or group)
     if extension(source) in LINES and len(table.columns) == 1:
-        place = "each line, the first one too"
+        place = "each line"
+        if words and plain(words[0]) in LABEL_NAMES + SENTENCE_NAMES:
+            place += f", {words[0]!r} too (if that is a header, save the file as .csv)"
     elif lone and _is_sample(heading, label_of(heading), words, last_word, count):
-        words.insert(0, unicodedata.normalize("NFC", label_of(heading)))
+        words.insert(0, _composed(label_of(heading)))
         place, start = "each line, as there is no header", -1
     notes.append(f"{source.name}: labels from {'the last word in ' * last_word}{place}.")
 
     frame = pd.DataFrame({"word": words, **({"group": groups} if group else {})}, dtype="str")
     kept = frame.assign(row=frame.index + start).loc[(frame != "").all(axis=1)]
     if kept.empty:
-        raise ValueError(f"{source.name} has no labels in {place}.")
+        raise ValueError(f"{source.name} has no labels (looked in {place}).")
     if missing := len(frame) - len(kept):
         lacking = "label or group" if group else "label"
         notes.append(f"{source.name}: rows with no {lacking} are left out ({missing:,}).")
@@ -161,6 +171,16 @@ def _is_sample(heading: str, label: str, words: list[str], texts: bool, count: i
     if count is not None:
         return len(words) + 1 == count
     return len(heading.split()) >= 3 if texts else label in words
+
+
+def _near_twins(names: list[str]) -> tuple[str, str] | None:
+    """Two names that differ only in letter case, character width or a closing mark."""
+    seen: dict[str, str] = {}
+    for name in names:
+        folded = unicodedata.normalize("NFKC", name).casefold().rstrip(".,;:!?") or name
+        if seen.setdefault(folded, name) != name:
+            return seen[folded], name
+    return None
 
 
 def _file_names(files: Sequence[Source]) -> list[str]:

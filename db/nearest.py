@@ -6,12 +6,15 @@ from .store import Store
 
 # The regime follows from k / m, so that comes before N and k themselves.
 _NEAREST = """
-    SELECT study, model, domain, word_class, total, n, m, k, regime, layer,
-           avg(dimension) AS dimension
-    FROM id_results
-    WHERE design = 'levels' AND estimator = 'gride' AND layer = n_layers // 2
-          AND dimension IS NOT NULL
-    GROUP BY ALL
+    WITH measured AS (
+        SELECT study, model, domain, word_class, total, n, m, k, regime, layer,
+               avg(dimension) AS dimension
+        FROM id_results
+        WHERE design = 'levels' AND estimator = 'gride' AND layer = n_layers // 2
+              AND dimension IS NOT NULL
+        GROUP BY ALL
+    )
+    SELECT * FROM measured
     ORDER BY regime <> $regime, round(abs(ln(k / m / ($k / $m))), 1),
              abs(ln(total / $total)) + abs(ln(k / $k)), abs(ln(m / $m)),
              word_class <> 'NOUN', study, model, domain, word_class, n, k

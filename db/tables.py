@@ -59,8 +59,9 @@ def read_columns(path: Source, columns: Sequence[str | None]) -> Iterator[tuple[
 def open_table(source: Source, expected: Sequence[str] = ()) -> Table:
     """Read a table's header. Names that are `expected` in it tell it from a title."""
     kind = extension(source)
-    if kind in DELIMITED:
-        layout = find_layout(source, {plain(name) for name in expected})
+    sought = {plain(name) for name in expected}
+    if kind in DELIMITED or (kind in LINES and _has_tabbed_header(source, sought)):
+        layout = find_layout(source, sought)
         return Table(
             source.name,
             layout.header,
@@ -83,6 +84,13 @@ def open_table(source: Source, expected: Sequence[str] = ()) -> Table:
 def is_index(column: str) -> bool:
     """Whether pandas gives this name to the row numbers that it writes."""
     return _INDEX.fullmatch(plain(column)) is not None
+
+
+def _has_tabbed_header(source: Source, sought: set[str]) -> bool:
+    """Excel saves tab-separated tables as .txt."""
+    with open_text(source) as file:
+        cells = file.readline(2**16).split("\t")
+    return len(cells) > 1 and any(plain(cell) in sought for cell in cells)
 
 
 def _lines(source: Source, copies: int) -> Iterator[tuple[str, ...]]:

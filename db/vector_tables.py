@@ -3,7 +3,7 @@
 import re
 from collections import Counter
 from collections.abc import Collection, Sequence
-from itertools import chain, islice, pairwise
+from itertools import chain, islice
 
 import numpy as np
 import pyarrow as pa
@@ -22,8 +22,10 @@ _NUMBERED = re.compile(r"(\D*)\d+\W*")
 def delimited_vectors(source: Source, ignore: Collection[str], notes: list[str]) -> np.ndarray:
     layout = find_layout(source)
     comma = layout.separator != ","
-    headed = _is_header(layout.header, comma)
+    below = next(records(source, layout), [])
+    headed = _is_header(layout.header, below, comma)
     names = layout.header if headed else [f"#{i + 1}" for i in range(len(layout.header))]
+    _check_one_layer(source, names, ignore)
     notes.append(f"{source.name}: the first row is {'a header' if headed else 'a point'}.")
     rows = records(source, layout, with_header=not headed)
     first = list(islice(rows, _SAMPLE_ROWS))
@@ -58,6 +60,7 @@ def parquet_vectors(
         check_size(source, points=metadata.num_rows)
         if not metadata.num_rows:
             raise ValueError(f"{source.name} has no rows.")
+        _check_one_layer(source, schema.names, ignore)
         lists = [field.name for field in schema if _holds_vectors(field.type)]
         if key is not None or lists:
             chosen = [name for name in lists if key is None or plain(name) == plain(key)]
@@ -90,23 +93,21 @@ def _coordinates(
     ignored = set(map(plain, ignore))
     if unknown := ignored - set(map(plain, names)):
         raise ValueError(f"{source.name} has no column {min(unknown)!r}.")
-    if any(plain(name) == "layer" and "layer" not in ignored for name in names):
-        raise ValueError(
-            f"{source.name} has a column named layer, and its rows would be pooled. Save a stack "
-            "of (layers, points, width) as .npy or, if this is one layer, pass --ignore layer."
-        )
     at = [
         i
         for i, name in enumerate(names)
         if not is_index(name) and plain(name) not in ignored and plain(name) not in _NOT_COORDINATES
     ]
     stems = {i: found[1] for i in at if (found := _NUMBERED.fullmatch(plain(names[i])))}
+    stems |= {i: "" for i in at if _number(names[i]) is not None}
     families = [stem for stem, size in Counter(stems.values()).items() if size > 1]
-    if headed and len(families) == 1:
-        at = [i for i in at if stems.get(i) == families[0]]
+    family = [i for i in at if [stems.get(i)] == families]
+    # A column of words holds the odd number. One with more is checked cell by cell later.
+    at = [i for i in at if np.isfinite(sample[:, i]).mean() > 0.2]
+    if headed and len(family) > len(set(at) - set(family)):
+        at = family
     else:
-        at = [i for i in at if np.isfinite(sample[:, i]).mean() > 0.5]
-        whole = [i for i in at if (sample[:, i] == sample[:, i].round()).all()]
+        whole = [i for i in at if _whole(sample[:, i])]
         varying = [i for i in whole if np.ptp(sample[:, i])] if len(whole) < len(at) else []
         if 0 in whole and (np.diff(sample[:, 0]) == 1).all():
             at.remove(0)
@@ -132,11 +133,30 @@ def _number(cell: str, decimal_comma: bool = False) -> float | None:
         return None
 
 
-def _is_header(row: list[str], decimal_comma: bool) -> bool:
-    """Names, or the column numbers that pandas writes."""
-    numbers = [cell.strip() for cell in row if _number(cell, decimal_comma) is not None]
-    counting = all(cell.isdecimal() for cell in numbers) and len(numbers) > 1
-    return not numbers or (counting and all(int(b) - int(a) == 1 for a, b in pairwise(numbers)))
+def _is_header(row: list[str], below: list[str], decimal_comma: bool) -> bool:
+    """Whether a row holds names, or the column numbers that pandas writes."""
+    numbers, following = (
+        np.array([n for cell in cells if (n := _number(cell, decimal_comma)) is not None])
+        for cells in (row, below)
+    )
+    if not numbers.size:
+        return True
+    if numbers.size == 1 or not _whole(numbers) or (np.diff(numbers) <= 0).any():
+        return False
+    counting = numbers[0] in (0, 1) and (np.diff(numbers) == 1).all()
+    return bool(counting) or not row[0].strip() or not _whole(following)
+
+
+def _whole(numbers: np.ndarray) -> bool:
+    return bool((numbers == numbers.round()).all())
+
+
+def _check_one_layer(source: Source, names: Sequence[str], ignore: Collection[str]) -> None:
+    if "layer" in set(map(plain, names)) - set(map(plain, ignore)):
+        raise ValueError(
+            f"{source.name} has a column named layer, and its rows would be pooled. Save a stack "
+            "of (layers, points, width) as .npy or, if this is one layer, pass --ignore layer."
+        )
 
 
 def _is_numeric(kind: pa.DataType) -> bool:

@@ -11,7 +11,7 @@ import pandas as pd
 
 from ...db.delimited import plain
 from ...db.files import digest
-from ...db.inputs import Source, check_size, extension, limits_of
+from ...db.inputs import Source, check_size, limits_of
 from ...db.labels import LABEL_NAMES, label_table, read_labels
 from ...db.measured import MeasuredLayer, add_measured
 from ...db.vectors import Vectors, read_vectors
@@ -88,14 +88,13 @@ def read_cloud(
     last_word: bool | None = None,
 ) -> Cloud:
     """Without a file of labels, they are the vectors' own `column`, or one named word or label."""
-    if labels is None and (column is not None or _has_labels(source)):
-        labels = source
-    own = [column] if column is not None and labels == source else []
+    own = [column] if column is not None and labels in (None, source) else []
     vectors = read_vectors(source, key, [*ignore, *own])
-    if labels is None:
+    depth, total, _ = vectors.shape
+    if labels is None and (column := column or _label_column(source, ignore)) is None:
         unknown = "Without labels, the regime of each ID and the same-word fraction are unknown."
         return Cloud(source, vectors, None, [*vectors.notes, unknown])
-    depth, total, _ = vectors.shape
+    labels = labels or source
     found = read_labels(labels, column, last_word=last_word, count=total)
     rows = found.samples["row"]
     if len(rows) != total or rows.iloc[-1] - rows.iloc[0] != total - 1 or rows.iloc[0] > 0:
@@ -184,14 +183,17 @@ def add_to_store(
     )
 
 
-def _has_labels(source: Source) -> bool:
-    if extension(source) == ".npy":
-        return False
-    try:
-        columns = label_table(source).columns
-    except ValueError:
-        return False
-    return any(plain(name) in LABEL_NAMES for name in columns)
+def _label_column(source: Source, ignore: Collection[str]) -> str | None:
+    """The column or array that holds labels beside the vectors, if its name says so."""
+    ignored = set(map(plain, ignore))
+    table = label_table(source)
+    named = [name for name in table.columns if plain(name) in set(LABEL_NAMES) - ignored]
+    if len(named) > 1:
+        raise ValueError(
+            f"It is unclear which column of {source.name} holds the labels. Name one with "
+            f"--column: {', '.join(map(repr, named))}."
+        )
+    return named[0] if named else None
 
 
 def _distinct_counts(points: np.ndarray, words: np.ndarray) -> np.ndarray:

@@ -159,7 +159,7 @@ def measure(
         str | None, typer.Option(metavar="NAME", help="The array, or column of lists, to read.")
     ] = None,
     ignore: Annotated[
-        list[str] | None, typer.Option(metavar="NAME", help="A column that is no coordinate.")
+        list[str] | None, typer.Option(metavar="NAME", help="A column to leave out.")
     ] = None,
     k: Annotated[
         list[str] | None,
