@@ -9,6 +9,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from filelock import FileLock
+
 
 def digest(*inputs: Any) -> str:
     """A hash of anything that JSON can hold."""
@@ -34,3 +36,11 @@ def remove_unfinished(path: Path) -> None:
     for other in path.parent.glob(".*.tmp*"):
         if other.name.startswith(f".{path.name}."):
             other.unlink(missing_ok=True)
+
+
+@contextmanager
+def locked(path: Path) -> Iterator[None]:
+    """Wait until no other process is working on `path`. A killed process loses its lock."""
+    path.parent.mkdir(parents=True, exist_ok=True)
+    with FileLock(path.with_name(f".{path.name}.lock")):
+        yield

@@ -61,11 +61,14 @@ def rows_of(table: str, columns: dict[str, Any]) -> pa.Table:
     return rows.append_column("table", pa.repeat(table, len(rows)))
 
 
+def joined(rows: Iterable[pa.Table]) -> pa.Table:
+    return pa.concat_tables(rows, promote_options="permissive").combine_chunks()
+
+
 def write_part(path: Path, rows: Iterable[pa.Table], provenance: Provenance) -> None:
-    table = pa.concat_tables(rows, promote_options="permissive").combine_chunks()
     with atomic(path) as temporary:
         metadata = {"provenance": json.dumps(asdict(provenance))}
-        pq.write_table(table.replace_schema_metadata(metadata), temporary)
+        pq.write_table(joined(rows).replace_schema_metadata(metadata), temporary)
 
 
 def read_part(path: Path) -> tuple[pa.Table, Provenance]:

@@ -7,9 +7,8 @@ from pathlib import Path
 
 import duckdb
 import pyarrow as pa
-from filelock import FileLock
 
-from .files import atomic, remove_unfinished
+from .files import atomic, locked, remove_unfinished
 from .parts import RESULT_TABLES, Part, read_part
 from .store import FORMAT_VERSION, StoreError, attach, literal, new_connection
 
@@ -42,8 +41,7 @@ def publish(
     A store that does not exist yet starts as a copy of `start_from`, or empty.
     """
     store = store.resolve()
-    store.parent.mkdir(parents=True, exist_ok=True)
-    with FileLock(store.with_name(f"{store.name}.lock")):
+    with locked(store):
         remove_unfinished(store)
         if store.with_name(f"{store.name}.wal").exists():
             raise StoreError(

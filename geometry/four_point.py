@@ -17,6 +17,7 @@ from .devices import Device, blocks, choose_device
 from .null import null_points
 
 DISTANCES = ("euclidean", "cosine", "l2", "centred_l2")
+TOO_FEW_POINTS = "fewer than four points"
 MAX_QUADRUPLES = 5_000_000
 DELTA_REL_CEILING = 1 - 1 / sqrt(2)
 """The largest delta_rel of points in Euclidean space, which a square reaches."""
@@ -81,7 +82,7 @@ def hyperbolicity(
     note = np.full(len(layers), None)
     note[diameter == 0] = "all points coincide"
     note[np.isnan(diameter)] = (
-        "a point of length zero has no direction" if count >= 4 else "fewer than four points"
+        "a point of length zero has no direction" if count >= 4 else TOO_FEW_POINTS
     )
     with np.errstate(invalid="ignore"):
         fields = [delta, diameter, delta / diameter, note]
@@ -89,6 +90,12 @@ def hyperbolicity(
             null_delta_rel = np.where(diameter > 0, null_delta / null_diameter, np.nan)
             fields += [lower_gap / diameter, null_delta_rel]
     return Hyperbolicity(*(field if points.ndim == 3 else field.item() for field in fields))
+
+
+def missing(layers: int, note: str) -> Hyperbolicity:
+    """The result, with controls, of layers that cannot be measured."""
+    nothing = np.full(layers, np.nan)
+    return Hyperbolicity(nothing, nothing, nothing, np.full(layers, note, object), nothing, nothing)
 
 
 def _distinct_quadruples(count: int, quadruples: int, seed: int) -> np.ndarray:

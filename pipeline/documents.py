@@ -1,0 +1,102 @@
+"""A corpus as a stream of documents. A sample's context never crosses from one to the next."""
+
+import gzip
+import re
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+from ..db.files import digest
+from . import builtin_texts
+from .sources import TABLE_ENDINGS, TEXT_FORMATS, ending, files, hash_files, hash_texts, rows
+from .study import Corpus
+
+# A longer document is cut at the next break, so that memory stays bounded.
+_MOST_CHARACTERS = 2_000_000
+_WIKITEXT_TITLE = re.compile(r" ?= [^=].* =\s*")
+_WIKITEXT_HEADING = re.compile(r" ?= .* =\s*")
+_WIKITEXT_JOINER = re.compile(r" @([-,.])@ ")
+
+
+def format_of(corpus: Corpus, data_dir: Path) -> str:
+    """text, wikitext or conllu. A table's cells are text unless the corpus says otherwise."""
+    found = {TEXT_FORMATS.get(ending(path), "text") for path in files(corpus, data_dir)}
+    if corpus.format is None and len(found) > 1:
+        raise ValueError(
+            f"{corpus.domain}: its files mix the formats {' and '.join(sorted(found))}. "
+            'Name the files of one format, with a pattern such as "*.conllu".'
+        )
+    return corpus.format or (found.pop() if found else "text")
+
+
+def content_key(corpus: Corpus, data_dir: Path) -> str:
+    """A hash of the corpus's documents, taken from the bytes of its files where it has any."""
+    if corpus.path is None:
+        return hash_texts(documents(corpus, data_dir))
+    return digest(hash_files(files(corpus, data_dir)), format_of(corpus, data_dir), corpus.column)
+
+
+def documents(corpus: Corpus, data_dir: Path) -> Iterator[str]:
+    """Each document's text, or for CoNLL-U its lines."""
+    if corpus.builtin is not None:
+        prose = corpus.builtin == "python-prose"
+        yield from builtin_texts.prose_documents() if prose else builtin_texts.functions()
+        return
+    kind = format_of(corpus, data_dir)
+    paths = files(corpus, data_dir)
+    if all(ending(path) in TABLE_ENDINGS for path in paths):
+        cells = (cell for (cell,) in rows(corpus, data_dir, [corpus.column]))
+        if kind == "wikitext":
+            cells = _wikitext(line for cell in cells for line in cell.split("\n"))
+        yield from cells
+        return
+    for path in paths:
+        if ending(path) in TABLE_ENDINGS:
+            raise ValueError(
+                f"{corpus.domain}: {path.name} is a table among text files. Name one kind."
+            )
+        yield from {"text": _text, "wikitext": _wikitext, "conllu": _conllu}[kind](_lines(path))
+
+
+def _lines(path: Path) -> Iterator[str]:
+    opener = gzip.open if path.suffix.lower() == ".gz" else open
+    try:
+        with opener(path, "rt", encoding="utf-8-sig") as file:
+            for line in file:
+                if "\0" in line:
+                    raise UnicodeError("it holds zero bytes")
+                yield line
+    except (UnicodeError, gzip.BadGzipFile, EOFError) as error:
+        raise ValueError(f"{path} cannot be read as UTF-8 text: {error}") from error
+
+
+def _grouped(lines: Iterable[str], starts: Callable[[str, int], object]) -> Iterator[list[str]]:
+    """Lines in groups. `starts(line, characters so far)` says where a new one begins."""
+    group: list[str] = []
+    size = 0
+    for line in lines:
+        if group and starts(line, size):
+            yield group
+            group, size = [], 0
+        group.append(line)
+        size += len(line)
+    yield group
+
+
+def _text(lines: Iterable[str]) -> Iterator[str]:
+    return map("".join, _grouped(lines, lambda _, size: size > _MOST_CHARACTERS))
+
+
+def _wikitext(lines: Iterable[str]) -> Iterator[str]:
+    articles = _grouped(
+        lines, lambda line, size: size > _MOST_CHARACTERS or _WIKITEXT_TITLE.fullmatch(line)
+    )
+    for article in articles:
+        prose = (line.strip() for line in article if not _WIKITEXT_HEADING.fullmatch(line))
+        yield _WIKITEXT_JOINER.sub(r"\1", "\n".join(filter(None, prose)))
+
+
+def _conllu(lines: Iterable[str]) -> Iterator[str]:
+    def starts(line: str, size: int) -> bool:
+        return line.startswith("# newdoc") or (size > _MOST_CHARACTERS and line.isspace())
+
+    return map("".join, _grouped(lines, starts))
