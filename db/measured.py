@@ -103,7 +103,7 @@ def add_measured(
     store, start_from = writable_store(given)
     store.parent.mkdir(parents=True, exist_ok=True)
     # The lock keeps two runs from both finding a name free.
-    with TemporaryDirectory() as folder, FileLock(store.with_name(f"{store.name}.names.lock")):
+    with TemporaryDirectory() as folder, FileLock(store.with_name(f".{store.name}.names.lock")):
         check_name(given, name, replace=replace)
         parts = {}
         for kind, (tables, fields) in of_kind.items():

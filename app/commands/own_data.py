@@ -1,5 +1,6 @@
 """Checking one's own data: regime, measure and match."""
 
+import shlex
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -224,9 +225,8 @@ def measure(
         return print_json(result)
     print_measured(found)
     if store:
-        print_lines(
-            [f"Added to {store} as {name!r}. Browse it with `layeratlas serve --db {store}`."]
-        )
+        browse = shlex.join(["layeratlas", "serve", "--db", str(store)])
+        print_lines([f"Added to {store} as {name!r}. Browse it with `{browse}`."])
 
 
 def _listed(options: list[str] | None) -> list[str]:
