@@ -84,7 +84,7 @@ _CHECKS: dict[str, dict[str, str]] = {
         """,
         "a series lacks partitions": f"""
             FROM parts WINDOW series AS (PARTITION BY kind, {_SERIES})
-            QUALIFY count(*) OVER series < count(DISTINCT vocabulary_seed) OVER series
+            QUALIFY count(*) OVER series < greatest(count(DISTINCT vocabulary_seed) OVER series, 1)
                 * (max(partition_id) OVER series - min(partition_id) OVER series + 1)
         """,
         "parts lack levels": """
@@ -97,7 +97,8 @@ _CHECKS: dict[str, dict[str, str]] = {
         """,
         "conditions lack layers": """
             SELECT part_id FROM condition_rows JOIN parts USING (part_id)
-            LEFT JOIN layer_rows USING (part_id, condition) GROUP BY part_id, condition, n_layers
+            LEFT JOIN layer_rows USING (part_id, condition) WHERE design <> 'measured'
+            GROUP BY part_id, condition, n_layers
             HAVING list(layer ORDER BY layer) IS DISTINCT FROM range(n_layers + 1)
         """,
         "layers lack estimates": """
@@ -115,8 +116,7 @@ _CHECKS: dict[str, dict[str, str]] = {
         """,
         "prompts lack layers, spans, token sets or distances": """
             WITH grids AS (
-                SELECT part_id, count(DISTINCT span) AS spans, count(DISTINCT tokens) AS token_sets,
-                       count(DISTINCT distance) AS distances
+                SELECT part_id, count(DISTINCT distance) AS distances
                 FROM four_point_rows GROUP BY part_id
             ), found AS (
                 SELECT part_id, example, count(*) AS size, min(layer) AS low, max(layer) AS high
@@ -124,9 +124,8 @@ _CHECKS: dict[str, dict[str, str]] = {
             )
             FROM prompt_rows JOIN parts USING (part_id) JOIN grids USING (part_id)
             LEFT JOIN found USING (part_id, example)
-            WHERE (size, low, high) IS DISTINCT FROM (
-                (n_layers + 1) * if(design = 'generation', 3, spans)
-                * if(design = 'measured', token_sets, 2)
+            WHERE design <> 'measured' AND (size, low, high) IS DISTINCT FROM (
+                (n_layers + 1) * if(design = 'generation', 3, 1) * 2
                 * greatest(distances, list_unique(TRY_CAST(settings -> 'distances' AS VARCHAR[]))),
                 0, n_layers
             )
@@ -162,8 +161,9 @@ _CHECKS: dict[str, dict[str, str]] = {
             WHERE n * m <> n_samples OR (design = 'levels' AND m IS DISTINCT FROM total // n)
         """,
         "regimes or rho_min do not follow from m and k": """
-            FROM estimate_rows JOIN condition_rows USING (part_id, condition)
-            WHERE m IS NOT NULL AND k IS NOT NULL AND (
+            FROM id_results JOIN condition_rows USING (part_id, condition, m)
+            -- The regimes of a user's own vectors count each word's distinct points.
+            WHERE (design <> 'measured' OR n_points = n_samples) AND k IS NOT NULL AND (
                 regime IS DISTINCT FROM CASE
                     WHEN k < m THEN 'local' WHEN k <= 2 * (m - 1) THEN 'transition' ELSE 'global'
                 END

@@ -66,7 +66,7 @@ def recompute(store: Store, *, sample: int = 10, seed: int = 0) -> list[Finding]
     if len(kept) < len(keys):
         reason = (
             f"{len(keys) - len(kept):,} of {len(keys):,} parts have no kept hidden states in "
-            f"{kept_states(store.path, '')}. A study can be set to keep them."
+            f"{kept_states(store.path, '')}. A study keeps them with keep_states = true."
         )
         findings.append(Finding("Recomputing intrinsic dimension", "not checked", reason))
     if len(keys) < len(parts):

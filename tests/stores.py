@@ -189,7 +189,10 @@ def prompt_unit(study, model, domain, design="prompts"):
         states = rng.standard_normal((model.n_layers + 1, length + new, WIDTH)).astype("f4")
         states[1:-1, 0] *= 100
         sinks = find_sinks(states)
-        facts = {"n_sinks": int(sinks.sum()), "note": "short" if length < 4 else None}
+        facts = {
+            "n_sinks": int(sinks.sum()),
+            "note": "short: fewer than four tokens" if length < 4 else None,
+        }
         tables.append(rows.prompt_row(example, length, generated_tokens=new or None, **facts))
         in_prompt = np.arange(length + new) < length
         spans = {"prompt": in_prompt}
@@ -214,7 +217,7 @@ def measured_units():
     """A user's own vectors: one layer, no labels and no partitions."""
     points = _random("own").standard_normal((1, 100, WIDTH))
     place = (OWN, "vectors", "measured")
-    four_point = _four_point_rows(points, "vectors", "prompt", "all", "euclidean")
+    four_point = _four_point_rows(points, "vectors", "full", "all", "euclidean")
     return [
         Unit(
             make_part("own", "dimension", *place, total=100, final_norm=None),

@@ -183,9 +183,9 @@ def prompt_counts(store: Store, series: HyperbolicitySlice) -> pd.DataFrame:
     n_with_sinks, and the medians of prompt_tokens and generated_tokens."""
     sql = f"""
         SELECT {", ".join(PART_COLUMNS)}, count(*) AS n_prompts,
-               count(*) FILTER (note = 'empty') AS n_empty,
-               count(*) FILTER (note = 'short') AS n_short,
-               count(*) FILTER (note = 'over-long') AS n_over_long,
+               count(*) FILTER (starts_with(note, 'empty')) AS n_empty,
+               count(*) FILTER (starts_with(note, 'short')) AS n_short,
+               count(*) FILTER (starts_with(note, 'over-long')) AS n_over_long,
                count(*) FILTER (n_sinks > 0) AS n_with_sinks,
                median(prompt_tokens) AS prompt_tokens, median(generated_tokens) AS generated_tokens
         FROM chosen GROUP BY ALL ORDER BY ALL

@@ -59,9 +59,11 @@ def hyperbolicity_series(store: Store) -> list[HyperbolicitySeries]:
     with store.cursor() as cursor:
         rows = cursor.execute(f"""
             SELECT {HYPERBOLICITY_KEY}
-            FROM (SELECT DISTINCT part_id, span, tokens, distance FROM four_point_rows
-                  WHERE layer = 0)
-            JOIN parts USING (part_id)
+            FROM (
+                SELECT part_id, span, tokens, distance FROM four_point_rows WHERE layer = 0
+                UNION  -- A user's own vectors need not have a layer 0.
+                SELECT part_id, span, tokens, distance FROM hyperbolicity WHERE design = 'measured'
+            ) JOIN parts USING (part_id)
             ORDER BY study, parameters, model, domain, design, span DESC, tokens,
                      distance <> 'euclidean', distance
         """).fetchall()
