@@ -30,6 +30,14 @@ _REFERENCES = {
         "estimator = 'same-word fraction'",
     ),
 }
+_NEVER_KEPT = {
+    "hyperbolicity": Finding(
+        "Recomputing hyperbolicity", "not checked", "The hidden states of prompts are not kept."
+    ),
+    "measured": Finding(
+        "Recomputing your own vectors", "not checked", "The store keeps no copy of them."
+    ),
+}
 # scikit-learn breaks the ties between duplicates by their order, so those layers are left out.
 _RESULTS = """
     SELECT key, study, model, domain, condition, layer, estimator, k, value, n_points
@@ -47,7 +55,7 @@ _RESULTS = """
 
 def recompute(store: Store, *, sample: int = 10, seed: int = 0) -> list[Finding]:
     """Recompute up to `sample` random results with each reference, and say what was left out."""
-    parts = store.query("SELECT key, kind FROM parts")
+    parts = store.query("SELECT key, if(design = 'measured', design, kind) AS kind FROM parts")
     keys = parts.loc[parts["kind"] == "dimension", "key"].tolist()
     kept = [key for key in keys if kept_states(store.path, key).is_dir()]
     findings = []
@@ -69,10 +77,7 @@ def recompute(store: Store, *, sample: int = 10, seed: int = 0) -> list[Finding]
             f"{kept_states(store.path, '')}. A study keeps them with keep_states = true."
         )
         findings.append(Finding("Recomputing intrinsic dimension", "not checked", reason))
-    if len(keys) < len(parts):
-        reason = "The hidden states of prompts are not kept."
-        findings.append(Finding("Recomputing hyperbolicity", "not checked", reason))
-    return findings
+    return findings + [_NEVER_KEPT[kind] for kind in _NEVER_KEPT if kind in set(parts["kind"])]
 
 
 def _compare(check: str, store: Path, results: pd.DataFrame) -> Finding:

@@ -110,8 +110,8 @@ def test_a_damaged_block_is_found(sound, tmp_path):
 
 def test_says_why_nothing_was_recomputed(sound):
     findings = recompute(Store(sound))
-    assert [found.outcome for found in findings] == ["not checked"] * 2
-    assert "19 of 19 parts have no kept hidden states" in findings[0].detail
+    assert [found.outcome for found in findings] == ["not checked"] * 3
+    assert "18 of 18 parts have no kept hidden states" in findings[0].detail
 
 
 def test_says_which_reference_is_missing(kept, monkeypatch):
