@@ -1,0 +1,1 @@
+"""The Streamlit dashboard. A page picks a slice and shows its figures."""

@@ -1,0 +1,32 @@
+"""A chart or a table, with the words that go with it."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import altair as alt
+import pandas as pd
+
+from ..charts.rendering import specification
+
+
+@dataclass(frozen=True, eq=False)
+class Figure:
+    """All its text is plain text, and may hold users' words."""
+
+    title: str
+    subject: str
+    """The slice that it shows."""
+    data: pd.DataFrame
+    """What downloads as CSV."""
+    chart: alt.LayerChart | None = None
+    columns: Sequence[str] = ()
+    """Those of `data` to show as a table."""
+    notes: Sequence[str] = ()
+    warning: str | None = None
+    """Why the numbers may not mean what they seem to."""
+
+    @cached_property
+    def specification(self) -> dict[str, Any]:
+        return specification(self.chart) if self.chart else {}

@@ -1,0 +1,83 @@
+"""Figures' words and tables as HTML. Every piece of text is escaped here."""
+
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from html import escape
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+
+from ...db.analysis import FAILS, HOLDS, UNTESTED
+from ..charts.fields import field, filled
+from .figure import Figure
+
+STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
+LOGO = Path(__file__).with_name("logo.svg").read_text(encoding="utf-8")
+_VERDICTS = {
+    HOLDS: ("holds", "✓ Holds"),
+    FAILS: ("fails", "✕ Does not hold"),
+    UNTESTED: ("untested", "Not tested"),
+}
+
+
+def text(words: str, style: str = "note") -> str:
+    return f'<p class="la-{style}">{escape(words)}</p>'
+
+
+def heading(figure: Figure) -> str:
+    return f'<h3 class="la-title">{escape(figure.title)}</h3>{text(figure.subject, "subject")}'
+
+
+def body(figure: Figure) -> str:
+    """What follows the chart: any table, the warning and the notes."""
+    shown = table(figure.data, figure.columns) if figure.columns and len(figure.data) else ""
+    warning = text(figure.warning, "warning") if figure.warning else ""
+    return shown + warning + "".join(map(text, figure.notes))
+
+
+def table(data: pd.DataFrame, columns: Iterable[str]) -> str:
+    """The distinct rows of those columns that have a value."""
+    names = filled(data, columns)
+    patterns = [field(name)[1] for name in names]
+    sides = [' class="la-number"' if pattern else "" for pattern in patterns]
+    head = "".join(f"<th{s}>{escape(field(n)[0])}</th>" for n, s in zip(names, sides, strict=True))
+    rows = dict.fromkeys(
+        "".join(
+            f"<td{side}>{escape(_cell(value, pattern))}</td>"
+            for value, pattern, side in zip(row, patterns, sides, strict=True)
+        )
+        for row in zip(*(data[name].tolist() for name in names), strict=True)
+    )
+    cells = "".join(f"<tr>{row}</tr>" for row in rows)
+    return (
+        f'<div class="la-table" tabindex="0"><table><thead><tr>{head}</tr></thead>'
+        f"<tbody>{cells}</tbody></table></div>"
+    )
+
+
+def numbers(values: Mapping[str, str]) -> str:
+    """A row of large numbers, each with its name."""
+    items = (
+        f"<div><b>{escape(v)}</b><span>{escape(name)}</span></div>" for name, v in values.items()
+    )
+    return f'<div class="la-numbers">{"".join(items)}</div>'
+
+
+def verdict(found: str) -> str:
+    style, words = _VERDICTS[found]
+    return f'<span class="la-verdict la-{style}">{words}</span>'
+
+
+def tally(paper: str, verdicts: Iterable[str]) -> str:
+    counts = Counter(verdicts)
+    words = f"{counts[HOLDS]} hold · {counts[FAILS]} do not · {counts[UNTESTED]} not tested here"
+    return f'<h3 class="la-title">{escape(paper)}</h3>{text(words, "subject")}'
+
+
+def _cell(value: Any, pattern: str | None) -> str:
+    if pd.isna(value):
+        return "–"
+    if isinstance(value, bool):
+        return "yes" if value else "no"
+    return format(value, pattern) if pattern and not isinstance(value, str) else str(value)

@@ -1,0 +1,3 @@
+from layeratlas.app.dashboard.site import main
+
+main()
