@@ -11,6 +11,7 @@ import transformers
 
 from ..geometry.devices import without_tf32
 from .checkpoints import Checkpoint
+from .cpu_products import use_onednn
 from .tokens import Tokens, load_tokenizer, runs
 
 BATCH_TOKENS = 2048
@@ -151,9 +152,10 @@ def load_model(checkpoint: Checkpoint, device: str) -> LanguageModel:
         if (checkpoint, device) not in _loaded:
             _loaded.clear()
             gc.collect()
-            _loaded[checkpoint, device] = LanguageModel(
-                checkpoint, device, _load_network(checkpoint).to(device)
-            )
+            network = _load_network(checkpoint).to(device)
+            if device == "cpu":
+                use_onednn(network.base_model)
+            _loaded[checkpoint, device] = LanguageModel(checkpoint, device, network)
         return _loaded[checkpoint, device]
 
 
