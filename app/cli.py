@@ -1,10 +1,11 @@
 """The `layeratlas` command. Errors are raised where they are known and printed here."""
 
-import errno
+import io
 import sys
 
 import typer
 
+from ..db.files import disk_is_full
 from .commands import audit, own_data, sharing, studies
 from .commands.common import messages
 
@@ -19,12 +20,13 @@ for group in (sharing, own_data, studies, audit):
 
 
 def main() -> None:
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     try:
         cli(prog_name="layeratlas")
     except (ValueError, OSError) as error:
-        full = isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
-        advice = "The disk is full. Free some space and run the same command again. " * full
-        messages.print(f"Error: {advice}{error}", style="red")
+        advice = "The disk is full. Free some space and run the same command again. "
+        messages.print(f"Error: {advice if disk_is_full(error) else ''}{error}", style="red")
         sys.exit(1)
 
 

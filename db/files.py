@@ -1,5 +1,6 @@
 """Writing a file so that it is either whole or absent, and naming it by its inputs."""
 
+import errno
 import hashlib
 import json
 import os
@@ -8,8 +9,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 from uuid import uuid4
-
-from filelock import FileLock
 
 
 def digest(*inputs: Any) -> str:
@@ -31,6 +30,10 @@ def atomic(path: Path) -> Iterator[Path]:
         temporary.unlink(missing_ok=True)
 
 
+def disk_is_full(error: Exception) -> bool:
+    return isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT)
+
+
 def remove_unfinished(path: Path) -> None:
     """Remove what killed writers of `path` left. The caller knows that none is running."""
     for other in path.parent.glob(".*.tmp*"):
@@ -41,6 +44,8 @@ def remove_unfinished(path: Path) -> None:
 @contextmanager
 def locked(path: Path) -> Iterator[None]:
     """Wait until no other process is working on `path`. A killed process loses its lock."""
+    from filelock import FileLock
+
     path.parent.mkdir(parents=True, exist_ok=True)
     with FileLock(path.with_name(f".{path.name}.lock")):
         yield

@@ -66,18 +66,20 @@ def hyperbolicity(
     count = layers.shape[1]
 
     delta, diameter, lower_gap, null_delta, null_diameter = np.full((5, len(layers)), np.nan)
-    if count >= 4:
+    if count < 4:
+        magnitude(points)
+    else:
         draws = [_distinct_quadruples(count, quadruples, seed)]
         if controls:
             draws.append(np.random.default_rng([seed, 1]).integers(count, size=(4, quadruples)))
         gaps, diameter = _largest_gaps(layers, draws, distance, chosen)
+        if not np.isfinite(diameter).all():
+            magnitude(points)
         delta = gaps[0]
         if controls:
             lower_gap = gaps[1]
             null = null_points(layers, seed)
             (null_delta,), null_diameter = _largest_gaps(null, draws[:1], distance, chosen)
-    if np.isnan(diameter).any():
-        magnitude(points)
 
     note = np.full(len(layers), None)
     note[diameter == 0] = "all points coincide"

@@ -1,11 +1,10 @@
 """Running a study: compute the units that are not finished, then publish."""
 
-import errno
 import shutil
 from dataclasses import dataclass
 from pathlib import Path
 
-from ..db.files import locked
+from ..db.files import disk_is_full, locked
 from ..db.holdings import has_labels, published
 from ..db.locations import kept_states
 from ..db.publish import publish
@@ -99,7 +98,7 @@ def _compute_all(
             try:
                 _compute(unit, bench, execute, folders.part(unit.part.key), store)
             except Exception as error:  # Other units may be sound, whatever went wrong here.
-                if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+                if disk_is_full(error):
                     raise
                 named = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
                 failed[unit] = f"{named}{error}"
