@@ -22,6 +22,12 @@ def cores() -> int:
     return len(os.sched_getaffinity(0)) if sys.platform == "linux" else os.cpu_count() or 1
 
 
+@cache
+def _threads(process: int) -> ThreadPoolExecutor:
+    """One pool for each process: a forked child does not inherit its parent's threads."""
+    return ThreadPoolExecutor(cores())
+
+
 @contextmanager
 def without_tf32() -> Iterator[None]:
     """Keep CUDA's float32 products at full precision, whatever the caller has set."""
@@ -42,6 +48,11 @@ class Cpu:
     # A tile this wide stays in cache, and NumPy sorts each of its rows in SIMD registers.
     tile_bytes = 2000
     block_elements = 1 << 20
+    cache_elements = 1 << 16
+
+    @property
+    def lanes(self) -> int:
+        return cores()
 
     def empty(self, shape: tuple[int, ...], dtype: np.dtype) -> Any:
         return np.empty(shape, dtype)
@@ -51,6 +62,9 @@ class Cpu:
 
     def get(self, array: Any) -> np.ndarray:
         return array
+
+    def take(self, table: Any, rows: Any) -> Any:
+        return table.take(rows, axis=0)
 
     def smallest(self, rows: Any, k: int) -> Any:
         """The k smallest values of each row, in order. May reorder `rows`."""
@@ -67,18 +81,15 @@ class Cpu:
             task(items[0])
             return
         with _BLAS_LOCK, _thread_pools().limit(limits=1, user_api="blas"):
-            pool = ThreadPoolExecutor(cores())
-            try:
-                list(pool.map(task, items))
-            finally:
-                pool.shutdown(cancel_futures=True)
+            list(_threads(os.getpid()).map(task, items))
 
 
 class Cuda:
     """torch, with one task at a time."""
 
     tile_bytes = 32_000
-    block_elements = 1 << 26
+    block_elements = cache_elements = 1 << 26
+    lanes = 1
 
     def __init__(self, name: str) -> None:
         import torch
@@ -94,6 +105,9 @@ class Cuda:
 
     def get(self, array: Any) -> np.ndarray:
         return array.cpu().numpy()
+
+    def take(self, table: Any, rows: Any) -> Any:
+        return table[rows]
 
     def smallest(self, rows: Any, k: int) -> Any:
         return rows.contiguous().topk(min(k, rows.shape[1]), dim=1, largest=False).values

@@ -4,23 +4,27 @@ For four points, sort the sums d(a,b) + d(c,d), d(a,c) + d(b,d) and d(a,d) + d(b
 s1 <= s2 <= s3. A tree has s3 = s2.
 """
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import lru_cache
-from itertools import combinations
+from itertools import combinations, pairwise
 from math import comb, sqrt
 from typing import Any
 
 import numpy as np
 
-from .arguments import as_points, magnitude, power_of_two_above, whole_number
+from .arguments import as_points, magnitude, whole_number
 from .devices import Device, blocks, choose_device
-from .null import null_points
+from .null import null_model
+from .pair_distances import DISTANCES, column_maxima, pair_distances
 
-DISTANCES = ("euclidean", "cosine", "l2", "centred_l2")
 TOO_FEW_POINTS = "fewer than four points"
 MAX_QUADRUPLES = 5_000_000
 DELTA_REL_CEILING = 1 - 1 / sqrt(2)
 """The largest delta_rel of points in Euclidean space, which a square reaches."""
+# The two ends of ab, ac and ad, then of cd, bd and bc.
+_PAIRS = np.array([[0, 0, 0, 2, 1, 1], [1, 2, 3, 3, 3, 2]])
+_WORTH_THREADS = 15_000_000
 
 
 @dataclass(frozen=True)
@@ -78,8 +82,8 @@ def hyperbolicity(
         delta = gaps[0]
         if controls:
             lower_gap = gaps[1]
-            null = null_points(layers, seed)
-            (null_delta,), null_diameter = _largest_gaps(null, draws[:1], distance, chosen)
+            null = null_model(*layers.shape[1:], seed, chosen)
+            (null_delta,), null_diameter = _largest_gaps(layers, draws[:1], distance, chosen, null)
 
     note = np.full(len(layers), None)
     note[diameter == 0] = "all points coincide"
@@ -118,69 +122,42 @@ def _all_quadruples(count: int) -> np.ndarray:
 
 
 def _largest_gaps(
-    layers: np.ndarray, draws: list[np.ndarray], distance: str, device: Device
+    layers: np.ndarray,
+    draws: list[np.ndarray],
+    distance: str,
+    device: Device,
+    transform: Callable[[Any], Any] | None = None,
 ) -> tuple[np.ndarray, np.ndarray]:
-    """Each layer's diameter, its largest (s3 - s2) / 2 in the first draw, and (s2 - s1) / 2 in
-    the second, if there is one."""
-    xp, (_, count, width) = device.xp, layers.shape
-    drawn = np.hstack(draws)
-    # Positions in the flattened distance matrix: ab, ac, ad, then cd, bd, bc.
-    pairs = drawn[[0, 0, 0, 2, 1, 1]] * count + drawn[[1, 2, 3, 3, 3, 2]]
-    pairs, first = device.put(pairs), draws[0].shape[1]
-    gaps, diameters = np.empty((len(draws), len(layers))), np.empty(len(layers))
+    """Each layer's largest (s3 - s2) / 2 in the first draw and (s2 - s1) / 2 in the second, if
+    there is one; and its diameter."""
+    xp, (depth, count, width) = device.xp, layers.shape
+    pairs = np.hstack(draws)[_PAIRS]
+    ends = np.cumsum([0] + [draw.shape[1] for draw in draws]).tolist()
+    gaps, diameters = np.empty((len(draws), depth)), np.empty(depth)
 
     def measure(span: slice) -> None:
         with np.errstate(invalid="ignore", divide="ignore"):
-            points, unit = _coordinates(layers[span], distance, device)
-            lengths, diameter = _pair_distances(points, pairs, distance, device)
-            x, y, z = lengths[:3] + lengths[3:]
-        low, high = xp.minimum(x, y), xp.maximum(x, y)
-        s2 = xp.maximum(low, xp.minimum(high, z))
-        gaps[0, span] = device.get(xp.amax((xp.maximum(high, z) - s2)[:first], 0)) * unit / 2
-        if len(draws) > 1:
-            gaps[1, span] = device.get(xp.amax((s2 - xp.minimum(low, z))[first:], 0)) * unit / 2
-        diameters[span] = device.get(diameter) * unit
+            found = pair_distances(layers[span], pairs, distance, device, transform)
+            most = device.cache_elements // (4 * found.table.shape[1])
+            for draw, (start, stop) in enumerate(pairwise(ends)):
+                rows = found.rows[:, start:stop]
+                largest = [
+                    column_maxima(_gaps(found.table, rows[:, some], draw > 0, device), xp)
+                    for some in blocks(stop - start, most)
+                ]
+                gaps[draw, span] = device.get(xp.amax(xp.stack(largest), 0)) * found.unit / 2
+        diameters[span] = device.get(found.diameter) * found.unit
 
-    size = max(count * max(count, width), 6 * drawn.shape[1])
-    device.each(measure, blocks(len(layers), device.block_elements // size))
+    shared = -(-depth // device.lanes) if layers.size * count > _WORTH_THREADS else depth
+    fitting = 4 * device.block_elements // (count * max(count, width // 8))
+    device.each(measure, blocks(depth, min(shared, fitting)))
     return gaps, diameters
 
 
-def _coordinates(layers: np.ndarray, distance: str, device: Device) -> tuple[Any, Any]:
-    """float64 points whose Gram matrix neither cancels nor overflows, and their unit."""
-    xp, unit = device.xp, 1.0
-    if layers.dtype == np.float64:
-        unit = np.array([power_of_two_above(np.abs(layer).max()) for layer in layers])
-        layers = layers / unit[:, None, None]
-    points = xp.asarray(device.put(layers), dtype=xp.float64)
-    if distance != "euclidean":
-        if distance == "centred_l2":
-            points = points - points.mean(1)[:, None]
-        points, unit = points / xp.sqrt((points * points).sum(2))[:, :, None], 1.0
-    # From one of the points, none is further away than the diameter.
-    points -= points[:, :1] + 0
-    return points, unit
-
-
-def _pair_distances(points: Any, pairs: Any, distance: str, device: Device) -> tuple[Any, Any]:
-    """The distances of `pairs`, with the layers last, and each layer's largest distance."""
-    xp, (depth, count, _) = device.xp, points.shape
-    norms = xp.einsum("lpw,lpw->pl", points, points)
-    lengths = device.empty((*pairs.shape, depth), np.dtype(np.float64))
-    largest = []
-    spans = blocks(count, 4 * device.block_elements // (count * depth))
-    for rows in spans:
-        gram = points[:, rows] @ points.swapaxes(1, 2)
-        squares = device.empty((rows.stop - rows.start, count, depth), np.dtype(np.float64))
-        xp.multiply(xp.moveaxis(gram, 0, 2), -2, out=squares)
-        squares += norms[rows, None]
-        squares += norms
-        matrix = xp.abs(squares, out=squares).reshape(-1, depth)
-        # On the unit sphere, 1 - cos is half the squared distance.
-        matrix = matrix / 2 if distance == "cosine" else xp.sqrt(matrix, out=matrix)
-        largest.append(xp.amax(matrix, 0))
-        if len(spans) == 1:
-            return matrix[pairs], largest[0]
-        inside = (pairs >= rows.start * count) & (pairs < rows.stop * count)
-        lengths[inside] = matrix[pairs[inside] - rows.start * count]
-    return lengths, xp.amax(xp.stack(largest), 0)
+def _gaps(table: Any, rows: Any, lower: bool, device: Device) -> Any:
+    """s3 - s2 for each quadruple and layer, or if `lower`, s2 - s1."""
+    xp = device.xp
+    x, y, z = (device.take(table, rows[i]) + device.take(table, rows[i + 3]) for i in range(3))
+    low, high = xp.minimum(x, y), xp.maximum(x, y)
+    s2 = xp.maximum(low, xp.minimum(high, z))
+    return s2 - xp.minimum(low, z) if lower else xp.maximum(high, z) - s2

@@ -1,22 +1,36 @@
 """A random cloud to compare a real one with."""
 
+from collections.abc import Callable
+from typing import Any
+
 import numpy as np
 
+from .devices import Device
 
-def null_points(layers: np.ndarray, seed: int) -> np.ndarray:
-    """For each of (layers, points, width), a cloud with exactly its sample mean and covariance.
 
-    With centred X = U S V', this is Q S V' plus the mean, where Q is a random orthonormal frame
-    orthogonal to the ones vector. A random frame times a fixed rotation is still a random frame,
-    so any factor with the same Gram matrix stands in for S V', and no SVD is needed.
+def null_model(count: int, width: int, seed: int, device: Device) -> Callable[[Any], Any]:
+    """A function from float64 (layers, count, width) to clouds with exactly each layer's sample
+    mean and covariance.
+
+    With centred X = U S V', the null is Q S V' plus the mean, where Q is a random orthonormal
+    frame orthogonal to the ones vector.
     """
-    _, count, width = layers.shape
     rng = np.random.default_rng([seed, 2])
-    mean = layers.mean(axis=1, keepdims=True, dtype=np.float64)
     frame = _random_frame(count, min(count - 1, width), rng)
-    if count - 1 > width:
-        return frame @ np.linalg.qr(layers - mean, mode="r") + mean
-    return (frame @ _random_frame(count, count - 1, rng).T) @ (layers - mean) + mean
+    if count - 1 <= width:
+        # A random rotation that fixes the ones vector turns U into such a Q, with no SVD.
+        rotation = device.put(frame @ _random_frame(count, count - 1, rng).T + 1 / count)
+        return lambda layers: rotation @ layers
+    q = device.put(frame)
+
+    def from_covariance(layers: Any) -> Any:
+        mean = layers.mean(1)[:, None]
+        centred = layers - mean
+        s_squared, v = device.xp.linalg.eigh(centred.swapaxes(1, 2) @ centred)
+        # Q V is a random frame too, and V S V' does not depend on the eigenvectors' signs.
+        return q @ ((v * abs(s_squared[:, None]) ** 0.5) @ v.swapaxes(1, 2)) + mean
+
+    return from_covariance
 
 
 def _random_frame(count: int, rank: int, rng: np.random.Generator) -> np.ndarray:

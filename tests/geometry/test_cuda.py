@@ -41,8 +41,10 @@ def test_dimension_and_same_word_fraction(on_both, apart):
 
 
 @pytest.mark.parametrize("distance", four_point.DISTANCES)
-def test_hyperbolicity(on_both, distance):
-    X = np.random.default_rng(0).normal(size=(4, 40, 16)).astype(np.float32)
+@pytest.mark.parametrize("count", [12, 90])
+def test_hyperbolicity(on_both, distance, count, monkeypatch):
+    monkeypatch.setattr(Cuda, "block_elements", 500)
+    X = np.random.default_rng(0).normal(size=(4, count, 16)).astype(np.float32)
     ours, plain = on_both(lambda: four_point.hyperbolicity(X, distance=distance, controls=True))
     for field in ("delta_rel", "diameter", "lower_gap", "null_delta_rel"):
         np.testing.assert_allclose(getattr(ours, field), getattr(plain, field), rtol=1e-6)

@@ -9,8 +9,9 @@ from scipy.stats import chisquare
 
 from layeratlas.geometry import four_point, hyperbolicity
 from layeratlas.geometry.devices import Cpu
-from layeratlas.geometry.four_point import DELTA_REL_CEILING, DISTANCES
-from layeratlas.geometry.null import null_points
+from layeratlas.geometry.four_point import DELTA_REL_CEILING
+from layeratlas.geometry.null import null_model
+from layeratlas.geometry.pair_distances import DISTANCES
 from layeratlas.geometry.sinks import find_sinks
 
 SQUARE = [[0, 0], [1, 0], [1, 1], [0, 1]]
@@ -106,7 +107,7 @@ def test_bad_options_are_refused(options):
 @pytest.mark.parametrize("shape", [(2, 10, 30), (2, 31, 30), (2, 80, 5)])
 def test_the_null_keeps_the_mean_and_the_covariance(shape):
     X = np.random.default_rng(0).normal(size=shape) * np.arange(1, shape[2] + 1) + 3
-    for real, null in zip(X, null_points(X, 0), strict=True):
+    for real, null in zip(X, null_model(*shape[1:], 0, Cpu())(X), strict=True):
         np.testing.assert_allclose(null.mean(axis=0), real.mean(axis=0))
         np.testing.assert_allclose(np.cov(null.T), np.cov(real.T), atol=1e-9)
         assert not np.allclose(null, real)
