@@ -16,6 +16,7 @@ def curves(
     colours: Mapping[str, str],
     *,
     legend: str | None = None,
+    named: bool = True,
     details: Sequence[str] = (),
     band: tuple[str, str] | None = None,
     dashed: str | None = None,
@@ -25,15 +26,20 @@ def curves(
 ) -> alt.LayerChart:
     """`band` names the columns that bound a shaded range, and `dashed` the column of a baseline.
 
-    `details` go into the tooltip. Clicking the legend fades the other curves.
+    `details` go into the tooltip. Curves that are `named` have a legend, in which a click on one
+    fades the others.
     """
     told = filled(data, [y["field"], x["field"], *details, *([dashed] if dashed else [])])
     drawn = filled(data, [*(band or ()), *([dashed] if dashed else [])])
     shared = {"x": x, "color": colour(colours, legend)}
+    if not named:
+        shared["color"]["legend"] = None
     layers = list(behind)
     if band and band[0] in drawn:
         limits = {"y": y | {"field": band[0]}, "y2": {"field": band[1]}}
-        layers.append(layer({"type": "area"}, **shared, **limits, opacity=_faded(0.16)))
+        layers.append(
+            layer({"type": "area", "clip": True}, **shared, **limits, opacity=_faded(0.16))
+        )
     if dashed in drawn:
         mark = {"type": "line", "strokeDash": DASH, "strokeWidth": 1.4}
         layers.append(layer(mark, **shared, y=y | {"field": dashed}, opacity=_faded(0.9)))
@@ -49,13 +55,12 @@ def curves(
         | {"stroke": "transparent", "strokeWidth": 14},
         **shared,
         y=y,
-        shape=shape(colours, legend),
+        shape=shape(colours, legend) | ({} if named else {"legend": None}),
         opacity=_faded(1),
         tooltip=tooltips(told),
     )
-    points.params = [
-        {"name": "picked", "select": {"type": "point", "fields": ["curve"]}, "bind": "legend"}
-    ]
+    picked = {"name": "picked", "select": {"type": "point", "fields": ["curve"]}}
+    points.params = [picked | ({"bind": "legend"} if named else {})]
     columns = list(dict.fromkeys(["curve", x["field"], y["field"], *told, *drawn]))
     return layered(data.loc[:, columns], [*layers, points], height)
 

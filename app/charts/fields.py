@@ -3,8 +3,6 @@
 from collections.abc import Iterable
 from typing import Any
 
-import pandas as pd
-
 # Python's format() and d3-format read these patterns alike. None marks text.
 FIELDS: dict[str, tuple[str, str | None]] = {
     "model": ("Model", None),
@@ -19,14 +17,14 @@ FIELDS: dict[str, tuple[str, str | None]] = {
     "n": ("Words, n", ",.0f"),
     "m": ("Samples a word, m", ",.0f"),
     "k": ("Scale, k", ",.0f"),
-    "k_over_m": ("k / m", ".3g"),
+    "k_over_m": ("k/m", ".3g"),
     "rho_min": ("ρ_min", ".3f"),
     "regime": ("Regime", None),
     "estimator": ("Estimator", None),
     "dimension": ("Intrinsic dimension", ".2f"),
     "spread": ("SD over partitions", ".3f"),
     "error": ("Standard error", ".3f"),
-    "n_transition": ("N / k", ",.1f"),
+    "n_transition": ("N/k", ",.1f"),
     "predicted_n": ("Predicted n", ",.0f"),
     "observed_n": ("n with the lowest ID", ",.0f"),
     "offset": ("Levels from the prediction", "+.0f"),
@@ -47,8 +45,8 @@ FIELDS: dict[str, tuple[str, str | None]] = {
     "lower_gap_share": ("Prompts with lower_gap > 0.9", ".0%"),
     "n_prompts": ("Prompts", ",.0f"),
     "share": ("Share", ".1%"),
-    "low": ("Lower bound", ".3f"),
-    "high": ("Upper bound", ".3f"),
+    "low": ("95% interval from", ".3f"),
+    "high": ("to", ".3f"),
     "quartile": ("Length quartile", ".0f"),
     "shortest": ("Fewest tokens", ",.0f"),
     "longest": ("Most tokens", ",.0f"),
@@ -95,7 +93,7 @@ def field(name: str) -> tuple[str, str | None]:
     return FIELDS.get(name) or (name.replace("_", " ").capitalize(), None)
 
 
-def filled(data: pd.DataFrame, names: Iterable[str]) -> list[str]:
+def filled(data: Any, names: Iterable[str]) -> list[str]:
     """Those of the columns that exist and have a value."""
     return [name for name in dict.fromkeys(names) if name in data and data[name].count()]
 

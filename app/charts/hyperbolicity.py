@@ -47,6 +47,7 @@ def profiles(
         depth_of(data, relative),
         axis("median", "δ_rel (lower is more tree-like)", _from_zero(top), minExtent=34),
         colours or categories(data["curve"]),
+        named=colours is None or len(colours) > 1,
         details=("model", "domain", "tokens", "layer", *_QUARTILES, "below_null"),
         band=("q1", "q3"),
         dashed="null_median" if null else None,
@@ -62,6 +63,7 @@ def single_profile(data: pd.DataFrame) -> alt.LayerChart:
         depth_of(data),
         axis("delta_rel", scale=_from_zero(_ABOVE_CEILING)),
         categories(["δ_rel"]),
+        named=False,
         dashed="null_delta_rel",
         behind=_ceiling(),
     )
@@ -70,11 +72,12 @@ def single_profile(data: pd.DataFrame) -> alt.LayerChart:
 def distributions(data: Any) -> alt.LayerChart:
     """A frequency polygon for each curve, from the rows of `histograms`."""
     return curves(
-        data.assign(delta_rel=(data["low"] + data["high"]) / 2),
-        axis("delta_rel", scale={"zero": False}, grid=False),
+        data.assign(delta_rel=(data["low"] + data["high"]) / 2, ground=0),
+        axis("delta_rel", scale={"zero": False, "nice": False, "padding": 10}, grid=False),
         axis("share", "Share of the prompts", format=".0%"),
         categories(data["curve"]),
-        details=("model", "domain", "low", "high", "n_prompts"),
+        details=("model", "domain", "n_prompts"),
+        band=("ground", "share"),
     )
 
 
@@ -94,14 +97,16 @@ def length_curves(data: Any) -> alt.LayerChart:
 def heat_map(data: Any, low: float, high: float) -> alt.LayerChart:
     """The median for each `name` of a model and each domain, coloured from `low` to `high`."""
     told = filled(data, ["median", "model", "domain", "layer", *_QUARTILES, "null_median"])
-    slanted = {"expr": f"width / {data['domain'].nunique()} < 72 ? -35 : 0"}
+    narrow = f"width / {data['domain'].nunique()} < 72"
+    slanted: Channel = {
+        "labelAngle": {"expr": f"{narrow} ? -40 : 0"},
+        "labelAlign": {"expr": f"{narrow} ? 'right' : 'center'"},
+    }
     places = {
-        "x": named_axis("domain", data["domain"], labelAngle=slanted, labelLimit=110),
+        "x": named_axis("domain", data["domain"], labelLimit=110, **slanted),
         "y": named_axis("name", data["name"], "Model", labelLimit=150),
     }
-    for place in places.values():
-        place["scale"]["paddingInner"] = 0.06
-    legend = {"orient": "bottom", "format": ".2~f", "gradientLength": 160}
+    legend = {"orient": "bottom", "format": ".3~f", "gradientLength": 140, "gradientThickness": 10}
     scale = {"domain": [low, high], "range": HEAT, "interpolate": "lab"}
     fill = axis("median") | {"scale": scale, "legend": legend}
     del fill["axis"]
@@ -119,9 +124,8 @@ def heat_map(data: Any, low: float, high: float) -> alt.LayerChart:
 
 def scale_points(data: Any) -> alt.LayerChart:
     """Each model's median and quartiles against its size. A line joins the sizes of a `curve`."""
-    ticks = [step * 10**power for power in range(3, 13) for step in (1, 2, 5)]
-    billions = "replace(format(datum.value, '~s'), 'G', 'B')"
-    x = log_axis("parameters", ticks, labelExpr=billions)
+    billions = "replace(format(datum.value, '.2~s'), 'G', 'B')"
+    x = log_axis("parameters", data["parameters"], labelExpr=billions)
     x["scale"]["padding"] = 40
     y = axis("median", scale={"zero": False})
     colours = categories(data["curve"])

@@ -9,9 +9,24 @@ import pandas as pd
 from .colours import GREY
 from .fields import field
 
-HEIGHT = 340
+HEIGHT = 310
 DASH = [5, 4]
 _SHAPES = ["circle", "square", "diamond", "triangle-up", "cross", "triangle-down"]
+
+# Text and grid colours are left to the page, which knows whether it is light or dark.
+_TEXT = {"labelFontSize": 12, "titleFontSize": 13, "titleFontWeight": 400}
+_AXIS = _TEXT | {
+    "labelPadding": 6,
+    "labelFlush": False,
+    "titlePadding": 8,
+    "domain": False,
+    "ticks": False,
+}
+_LOOK: Any = {
+    "view": {"stroke": None},
+    "axis": _AXIS,
+    "legend": _TEXT | {"offset": 10, "padding": 0, "symbolSize": 70, "columnPadding": 12},
+}
 
 Channel = dict[str, Any]
 
@@ -23,7 +38,7 @@ def axis(name: str, title: str | None = None, scale: Channel | None = None, **mo
         "type": "quantitative",
         "title": title or field(name)[0],
         "scale": scale or {},
-        "axis": {"tickCount": 6, **more},
+        "axis": {"tickCount": 6, "grid": True, **more},
     }
 
 
@@ -32,7 +47,7 @@ def named_axis(name: str, order: Iterable[Any], title: str | None = None, **more
         "field": name,
         "type": "ordinal",
         "title": title or field(name)[0],
-        "scale": {"domain": list(dict.fromkeys(order))},
+        "scale": {"domain": list(dict.fromkeys(order)), "paddingInner": 0.04},
         "axis": {"labelAngle": 0, "ticks": False, "domain": False, "grid": False, **more},
     }
 
@@ -57,13 +72,15 @@ def log_axis(name: str, ticks: Iterable[Any], title: str | None = None, **more: 
 
 def colour(colours: Mapping[str, str], title: str | None, name: str = "curve") -> Channel:
     """A colour channel whose legend wraps to the chart's width."""
-    entry = 34 + 6.2 * min(max(map(len, colours), default=0), 40)
+    entry = 30 + 5.8 * min(max(map(len, colours), default=0), 40)
+    room = 30 - 7 * len(title or "")
     legend = {
         "orient": "bottom",
         "direction": "horizontal",
-        "columns": {"expr": f"max(1, floor((width + 30) / {entry:.0f}))"},
+        "columns": {"expr": f"max(1, floor((width + {room}) / {entry:.0f}))"},
         "labelLimit": 250,
         "symbolOpacity": 1,
+        "titleOrient": "left",
     }
     scale = {"domain": list(colours), "range": list(colours.values())}
     return {"field": name, "type": "nominal", "title": title, "scale": scale, "legend": legend}
@@ -97,7 +114,12 @@ def label(text: str, look: Channel, **place: float) -> alt.Chart:
 
 def layered(data: pd.DataFrame, layers: Sequence[Any], height: int = HEIGHT) -> alt.LayerChart:
     """The layers over one table, as wide as their container."""
-    chart = alt.LayerChart(height=height, autosize={"type": "fit-x", "contains": "padding"})
+    chart = alt.LayerChart(
+        height=height,
+        autosize={"type": "fit-x", "contains": "padding"},
+        padding={"left": 2, "right": 6, "top": 8, "bottom": 2},
+        config=_LOOK,
+    )
     # Assigned, because the constructor would copy and compare every layer.
     chart.layer, chart.data = list(layers), data
     return chart

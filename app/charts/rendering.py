@@ -6,18 +6,12 @@ from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
-import pandas as pd
+
+from .colours import GREY
 
 ROWS = "rows"
 _IMAGE_WIDTH = 720
-_PLAIN = {
-    "font": "Helvetica, Arial, Liberation Sans, sans-serif",
-    "view": {"stroke": None},
-    "axis": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": 400, "titlePadding": 8}
-    | {"gridColor": "#848b98", "gridOpacity": 0.2, "domain": False, "ticks": False}
-    | {"labelPadding": 6},
-    "legend": {"labelFontSize": 12, "titleFontSize": 12, "titleFontWeight": 400},
-}
+_FONT = "Helvetica, Arial, Liberation Sans, sans-serif"
 
 
 def specification(chart: alt.LayerChart) -> dict[str, Any]:
@@ -30,9 +24,12 @@ def specification(chart: alt.LayerChart) -> dict[str, Any]:
 
 def standalone(chart: alt.LayerChart) -> dict[str, Any]:
     """A specification that holds its rows and its look."""
-    rows: pd.DataFrame = chart.data
+    rows: Any = chart.data
     values = json.loads(rows.to_json(orient="records", double_precision=6) or "[]")
-    return specification(chart) | {"datasets": {ROWS: values}, "config": _PLAIN}
+    whole = specification(chart) | {"datasets": {ROWS: values}}
+    whole["config"]["font"] = _FONT
+    whole["config"]["axis"] |= {"gridColor": GREY, "gridOpacity": 0.2}
+    return whole
 
 
 def image(chart: alt.LayerChart, title: str, lines: Sequence[str], kind: str) -> bytes:

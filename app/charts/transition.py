@@ -23,15 +23,20 @@ _OFFSETS = {
 }
 
 
-def collapse(data: Any, *, collapsed: bool = True, height: int = HEIGHT) -> alt.LayerChart:
-    """ID at one layer against k / m, or against n, with a curve for each k."""
+def collapse(
+    data: Any, limits: tuple[float, float], *, collapsed: bool = True, height: int = HEIGHT
+) -> alt.LayerChart:
+    """ID at one layer against k/m, or against n, with a curve for each k. The axis of ID spans
+    `limits`, so that layers can share it."""
+    y = log_axis("dimension", _ID_TICKS, grid=True)
+    y["scale"]["domain"] = [float(limit) for limit in limits]
     x, behind = log_axis("n", data["n"]), []
     if collapsed:
         low, high = (log2(ratio) for ratio in (data["k_over_m"].min(), data["k_over_m"].max()))
         x = log_axis(
             "k_over_m",
             [4.0**power for power in range(floor(low / 2), ceil(high / 2) + 1)],
-            "k / m (neighbours over samples a word)",
+            "k/m (neighbours ÷ samples of each word)",
             labelExpr="datum.value < 1 ? '1/' + round(1 / datum.value) : datum.value",
         )
         above = {"y": -6, "baseline": "bottom"}
@@ -45,7 +50,7 @@ def collapse(data: Any, *, collapsed: bool = True, height: int = HEIGHT) -> alt.
     return curves(
         data.assign(curve=data["k"].astype(str)),
         x,
-        log_axis("dimension", _ID_TICKS, grid=True),
+        y,
         ordered(map(str, data["k"])),
         legend="Scale, k",
         details=ID_DETAILS,
@@ -55,8 +60,8 @@ def collapse(data: Any, *, collapsed: bool = True, height: int = HEIGHT) -> alt.
 
 
 def quality(data: Any) -> alt.LayerChart:
-    """For each layer, how much of ID's variance k / m explains, and how much n does."""
-    names = {"quality": "against k / m", "uncollapsed": "against n"}
+    """For each layer, how much of ID's variance k/m explains, and how much n does."""
+    names = {"quality": "against k/m", "uncollapsed": "against n"}
     both = pd.concat(data.assign(curve=name, value=data[column]) for column, name in names.items())
     y = axis("value", "Variance explained", {"domainMax": 1})
     return curves(both, depth_of(data), y, categories(names.values()))
@@ -70,14 +75,15 @@ def predicted_against_observed(data: Any) -> alt.LayerChart:
     ends = {"x": levels[0], "y": levels[0], "x2": levels[-1], "y2": levels[-1]}
     circles = layer(
         {"type": "circle", "color": _TRANSITION, "opacity": 0.75},
-        x=log_axis("predicted_n", levels, "Predicted n (the level at N / k)"),
+        x=log_axis("predicted_n", levels, "Predicted n (the level at N/k)"),
         y=log_axis("observed_n", levels, grid=True),
         size={
             "field": "layers",
             "type": "quantitative",
             "title": "Layers",
             "scale": {"range": [0, 420]},
-            "legend": {"orient": "bottom", "format": "d", "tickMinStep": 1, "tickCount": 4},
+            "legend": {"orient": "bottom", "titleOrient": "left"}
+            | {"format": "d", "tickMinStep": 1, "tickCount": 4},
         },
         tooltip=tooltips([*told, "layers"]),
     )
@@ -95,7 +101,7 @@ def offsets(data: Any) -> alt.LayerChart:
         "x": named_axis("layer", sorted(data["layer"].tolist()), labelOverlap=True),
         "y": named_axis("k", data["k"].tolist()),
     }
-    return _tiles(cells, places, colour(_OFFSETS, "The lowest ID lies at", "side"), told, HEIGHT)
+    return _tiles(cells, places, colour(_OFFSETS, "Lowest ID", "side"), told, HEIGHT)
 
 
 def regime_map(data: Any) -> alt.LayerChart:
@@ -153,14 +159,19 @@ def _text(values: pd.Series, pattern: str) -> list[str]:
 def _tiles(
     cells: pd.DataFrame, places: dict[str, Any], fill: Any, told: list[str], height: int
 ) -> alt.LayerChart:
-    places = {c: a | {"scale": a["scale"] | {"paddingInner": 0.06}} for c, a in places.items()}
-    tiles = layer({"type": "rect", "cornerRadius": 3}, **places, color=fill, tooltip=tooltips(told))
-    ink = {"test": {"field": fill["field"], "oneOf": ["transition", "as predicted"]}}
+    strong = {"test": {"field": fill["field"], "oneOf": ["transition", "as predicted"]}}
+    tiles = layer(
+        {"type": "rect", "cornerRadius": 3},
+        **places,
+        color=fill,
+        fillOpacity={"condition": strong | {"value": 0.55}, "value": 0.3},
+        tooltip=tooltips(told),
+    )
+    size = {"expr": "min(13, bandwidth('x') * 0.8)"}
     texts = layer(
-        {"type": "text", "fontSize": {"expr": "min(12, bandwidth('x') * 0.8)"}},
+        {"type": "text", "color": "currentColor", "fontSize": size},
         **places,
         text={"field": "text", "type": "nominal"},
-        color={"condition": ink | {"value": "white"}, "value": "#11141a"},
         tooltip=tooltips(told),
     )
     return layered(cells, [tiles, texts], height)

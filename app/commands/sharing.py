@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from .common import StoreOption, open_store
+from .common import StoreOption, messages, open_store, output
 
 commands = typer.Typer()
 
@@ -35,6 +35,27 @@ def serve(
     options = [f"--server.address={host}", f"--browser.serverAddress={shown}"]
     options += [f"--server.port={port}"] if port else []
     streamlit(["run", str(ENTRY_SCRIPT), *options], prog_name="streamlit")
+
+
+@commands.command()
+def report(
+    out: Annotated[
+        Path, typer.Option("--out", "--output", "-o", metavar="FILE", help="The file to write.")
+    ] = Path("report.html"),
+    db: StoreOption = None,
+) -> None:
+    """Write the atlas as one interactive HTML file that works offline."""
+    if out.suffix.lower() not in (".html", ".htm"):
+        raise ValueError(f"{out} must end in .html.")
+
+    from ...db.files import atomic
+    from ...db.memo import RememberingStore
+    from ..report.page import report_html
+
+    store = RememberingStore(open_store(db).path)
+    with atomic(out) as temporary, messages.status("Drawing the figures"):
+        temporary.write_text(report_html(store), encoding="utf-8")
+    output.print(f"Wrote {out} ({out.stat().st_size / 1e6:.1f} MB).", soft_wrap=True)
 
 
 def named_store() -> Path | None:

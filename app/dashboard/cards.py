@@ -1,6 +1,5 @@
 """Showing figures, with their downloads and their provenance."""
 
-import re
 from collections.abc import Callable, Sequence
 from functools import partial
 from typing import Any
@@ -11,15 +10,10 @@ from ...db.analysis import HyperbolicitySeries, IdSeries
 from ...db.spreadsheet import to_csv
 from ..charts.rendering import ROWS, image
 from ..figures import markup, origins
-from ..figures.figure import Figure
+from ..figures.figure import Figure, slug
 from .atlas import ask
 
 _IMAGES = {"svg": "image/svg+xml", "png": "image/png"}
-
-
-def question(title: str, lead: str) -> None:
-    st.title(title, anchor=False)
-    say(lead, "lead")
 
 
 def say(words: str, style: str = "note") -> None:
@@ -46,7 +40,7 @@ def show(*figures: Figure, columns: int = 2) -> None:
 
 def more(label: str, figures: Callable[[], Sequence[Figure]]) -> None:
     """A fold whose figures are computed only while it is open."""
-    fold = st.expander(label, key=f"fold-{_slug(label)}", on_change="rerun", type="compact")
+    fold = st.expander(label, key=f"fold-{slug(label)}", on_change="rerun", type="compact")
     if fold.open:
         with fold:
             for figure in figures():
@@ -81,18 +75,19 @@ def _card(figure: Figure) -> None:
 
 def _downloads(figure: Figure) -> None:
     """Each file is made when its button is pressed."""
-    name = _slug(f"{figure.title} {figure.subject}")[:120]
     files = {"csv": ("text/csv", partial(to_csv, figure.data))}
     if figure.chart:
         lines = [figure.subject, *filter(None, [figure.warning]), *figure.notes]
         draw = partial(image, figure.chart, figure.title, lines)
         files = {kind: (mime, partial(draw, kind)) for kind, mime in _IMAGES.items()} | files
-    with st.popover("Save", type="tertiary", key=f"save-{_slug(figure.title)}"):
+    with st.popover("Save", type="tertiary", key=f"save-{slug(figure.title)}"):
         for kind, (mime, make) in files.items():
-            look = {"type": "tertiary", "icon": ":material/download:", "on_click": "ignore"}
-            key = f"{kind}-{_slug(figure.title)}"
-            st.download_button(kind.upper(), make, f"{name}.{kind}", mime, key=key, **look)
-
-
-def _slug(words: str) -> str:
-    return "-".join(re.findall(r"[a-z0-9]+", words.lower().replace("δ", "delta")))
+            look: dict[str, Any] = {
+                "type": "tertiary",
+                "icon": ":material/download:",
+                "on_click": "ignore",
+            }
+            key = f"{kind}-{slug(figure.title)}"
+            st.download_button(
+                kind.upper(), make, f"{figure.file_name}.{kind}", mime, key=key, **look
+            )

@@ -18,10 +18,6 @@ _VIEWS = {
 
 
 def page() -> None:
-    cards.question(
-        "Which models and domains are more tree-like?",
-        "A lower δ_rel is more tree-like. Only results of one study are set against each other.",
-    )
     view = controls.views(_VIEWS)
     draw, designs, needs = {
         "map": (_map, (), "study of hyperbolicity"),

@@ -65,7 +65,7 @@ def switch(
     offered = list(dict.fromkeys(options))
     value = _one(key, offered, default)
     if len(offered) > 1:
-        look = {"format_func": name, "help": help, "required": True, "wrap": True, "size": "medium"}
+        look = {"format_func": name, "help": help, "required": True, "wrap": True, "size": "large"}
         st.segmented_control(label, offered, default=value, **look, **_bound(key, offered, value))
     return value
 

@@ -6,11 +6,6 @@ from .atlas import ask
 
 
 def page() -> None:
-    cards.question(
-        "How does intrinsic dimension change across layers?",
-        "Intrinsic dimension (ID) counts the directions in which hidden states vary. "
-        "It depends on the number of words, n, and of neighbours, k.",
-    )
     if not (every := slices.id_series()):
         return cards.lacking("study of intrinsic dimension")
     view = controls.views({"n": "By words, n", "k": "By scale, k", "estimators": "By estimator"})

@@ -13,11 +13,6 @@ _VIEWS = {
 
 
 def page() -> None:
-    cards.question(
-        "How tree-like is each layer?",
-        "δ_rel measures how far the distances between a prompt's tokens are from a tree's. "
-        "It is 0 for a tree, and at most 0.293 in Euclidean space.",
-    )
     view = controls.views(_VIEWS)
     if view == "paper":
         return _paper()

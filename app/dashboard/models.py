@@ -12,10 +12,6 @@ _MEASURES = {"dimension": "ID", "same-word": "Same-word fraction", "delta": "δ_
 
 
 def page() -> None:
-    cards.question(
-        "What happens at each depth of a model?",
-        "Dimension, clustering by word and tree-likeness, on one axis of depth.",
-    )
     ids, prompts = slices.id_series(), slices.hyperbolicity_series()
     if not ids and not prompts:
         return cards.lacking("study")

@@ -23,11 +23,6 @@ _LABEL_FORMATS = "CSV, TSV, JSONL, Parquet, or one label a line"
 
 
 def page() -> None:
-    cards.question(
-        "Which regime is my data in?",
-        "IDs can be compared only within one regime. Check a design before you run it, "
-        "or the data that you have.",
-    )
     view = controls.views(
         {"design": "N, n and k", "labels": "Labels or texts", "vectors": "Vectors"}
     )
@@ -50,10 +45,10 @@ def _design() -> None:
     cards.say(check.summary, "answer")
     facts = {
         "m": f"{check.m:,}",
-        "k / m": f"{check.k_over_m:,.3g}",
+        "k/m": f"{check.k_over_m:,.3g}",
         "ρ_min": f"{check.rho_min:.3f}",
     }
-    st.html(markup.numbers(facts | {"N / k": f"{check.n_transition:,.1f}"}))
+    st.html(markup.numbers(facts | {"N/k": f"{check.n_transition:,.1f}"}))
     _advise(check.advice)
     cards.show(figures.design(check))
 

@@ -6,6 +6,7 @@ import streamlit as st
 
 from ...db.store import StoreError
 from ..figures.markup import LOGO, STYLE
+from ..figures.questions import QUESTIONS
 from . import (
     cards,
     compare,
@@ -20,26 +21,31 @@ from . import (
 )
 
 PAGES = {
-    "dimension": ("Dimension", dimension.page),
-    "transition": ("Transition", transition.page),
-    "words": ("Words", words.page),
-    "hyperbolicity": ("Hyperbolicity", hyperbolicity.page),
-    "compare": ("Compare", compare.page),
-    "models": ("Models", models.page),
-    "your-data": ("Your data", own_data.page),
+    "dimension": dimension.page,
+    "transition": transition.page,
+    "words": words.page,
+    "hyperbolicity": hyperbolicity.page,
+    "compare": compare.page,
+    "models": models.page,
+    "your-data": own_data.page,
 }
 _STYLE = STYLE + Path(__file__).with_name("streamlit.css").read_text(encoding="utf-8")
 
 
 def main() -> None:
-    pages = {path: st.Page(run, title=title, url_path=path) for path, (title, run) in PAGES.items()}
+    pages = {
+        path: st.Page(run, title=QUESTIONS[path].name, url_path=path) for path, run in PAGES.items()
+    }
     home = st.Page(
         lambda: overview.page(pages), title="Overview", url_path="overview", default=True
     )
     current = st.navigation([home, *pages.values()], position="top")
-    st.set_page_config(f"{current.title} · LayerAtlas", LOGO, layout="wide")
-    st.logo(LOGO)
+    question = QUESTIONS[current.url_path or "overview"]
+    st.set_page_config(f"{question.name} · LayerAtlas", LOGO, layout="wide")
+    st.logo(LOGO, size="large")
     st.html(f"<style>{_STYLE}</style>")
+    st.title(question.title, anchor=False)
+    cards.say(question.lead, "lead")
     controls.read_url()
     try:
         current.run()

@@ -47,7 +47,7 @@ def narrow(series: Sequence[S], *fields: str, prefix: str = "") -> tuple[S, ...]
         if name == "tokens":
             value = controls.switch("Tokens", name, options, name=named, help=_SINKS)
         else:
-            menu = _MENUS[name]
+            menu: dict[str, Any] = _MENUS[name]
             if prefix:
                 menu = menu | {"label": f"{prefix.capitalize()} {menu['label'].lower()}"}
             value = controls.menu(key=f"{prefix}_{name}".lstrip("_"), options=options, **menu)
@@ -77,7 +77,7 @@ def scale(grid: Any, estimator: str | None = None, default: int = 64) -> int | N
 
 def words(grid: Any) -> int | None:
     levels = _numbers(grid["n"])
-    meaning = "Distinct words among the N samples. Each has m = N / n samples."
+    meaning = "Distinct words among the N samples. Each has m = N/n samples."
     return controls.menu("Words, n", "n", levels, levels[len(levels) // 2], width=110, help=meaning)
 
 

@@ -5,15 +5,10 @@ from ..figures import transition as figures
 from . import cards, controls, slices
 from .atlas import ask
 
-_AXES = {"collapsed": "k / m", "words": "Words, n"}
+_AXES = {"collapsed": "k/m", "words": "Words, n"}
 
 
 def page() -> None:
-    cards.question(
-        "Does ID dip where k equals m?",
-        "With m samples of each word, k neighbours first reach another word at k = m. "
-        "If that is all that matters, every scale traces one curve against k / m.",
-    )
     if not (every := slices.id_series("levels")):
         return cards.lacking("study of ID at several numbers of words")
     view = controls.views(

@@ -4,15 +4,8 @@ from ..figures import dimension as figures
 from . import cards, controls, slices
 from .atlas import ask
 
-_DESIGNS = ("naive", "matched", "groups")
-
 
 def page() -> None:
-    cards.question(
-        "Do words cluster enough to sway ID?",
-        "If a point's neighbours share its word, then word classes with different vocabularies "
-        "differ in ID for that reason alone.",
-    )
     view = controls.views({"same-word": "Same-word fraction", "classes": "Word classes"})
     _same_word() if view == "same-word" else _classes()
 
@@ -28,13 +21,12 @@ def _same_word() -> None:
 
 
 def _classes() -> None:
-    if not (every := slices.id_series(*_DESIGNS)):
+    if not (every := slices.id_series(*figures.CLASS_DESIGNS)):
         return cards.lacking("comparison of word classes or groups")
     with cards.toolbar():
         series = slices.narrow(every, "model", "domain", "study")
         grid = slices.grid(series)
         estimator = slices.estimator(grid["estimator"])
         k = slices.scale(grid, estimator, default=128)
-    designs = [design for design in _DESIGNS if any(one.design == design for one in series)]
-    cards.show(*(ask(figures.classes, series, design, estimator, k) for design in designs))
+    cards.show(*ask(figures.classes, series, estimator, k))
     cards.provenance(*series)

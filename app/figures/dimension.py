@@ -14,7 +14,7 @@ from ..charts.parts import HEIGHT
 from .figure import Figure
 from .words import across_regimes, layer_text, missing, named, scale_text, short_names, subject
 
-_DESIGNS = {
+CLASS_DESIGNS = {
     "naive": "Naive: words as they come",
     "matched": "Matched: the same n and m in each class",
     "groups": "Groups of texts",
@@ -61,7 +61,7 @@ def estimators_across_layers(
         "Estimators across layers",
         subject(store, series, _words_text(n)),
         data.drop(columns="curve"),
-        _if_any(data) and charts.named_curves(with_regimes(data)),
+        charts.named_curves(with_regimes(data)) if data["dimension"].count() else None,
         notes=missing(data, "dimension"),
         warning=across_regimes(data),
     )
@@ -73,15 +73,22 @@ def estimators_across_words(store: Store, series: IdSeries, k: int | None, layer
         "Estimators across numbers of words",
         subject(store, series, layer_text(layer)),
         data.drop(columns="curve"),
-        _if_any(data) and charts.vocabulary_curves(data),
+        charts.vocabulary_curves(data) if data["dimension"].count() else None,
         notes=["A curve crosses regimes as n grows.", *missing(data, "dimension")],
     )
 
 
 def classes(
+    store: Store, series: Sequence[IdSeries], estimator: str, k: int | None
+) -> list[Figure]:
+    """The word classes or groups of each design, on one axis of ID."""
+    held = {one.design for one in series}
+    return [_classes(store, series, name, estimator, k) for name in CLASS_DESIGNS if name in held]
+
+
+def _classes(
     store: Store, series: Sequence[IdSeries], design: str, estimator: str, k: int | None
 ) -> Figure:
-    """One design's word classes or groups, on an axis that fits all the designs of `series`."""
     every = curves_at(store, series, estimator, k=k)
     data = where(every, design=design)
     names = [
@@ -90,10 +97,12 @@ def classes(
     ]
     top = (every["dimension"] + every["spread"].fillna(0)).max()
     return Figure(
-        _DESIGNS[design],
+        CLASS_DESIGNS[design],
         subject(store, [one for one in series if one.design == design], scale_text(estimator, k)),
         data,
-        _if_any(data) and charts.named_curves(with_regimes(data.assign(curve=names)), top=top),
+        charts.named_curves(with_regimes(data.assign(curve=names)), top=top)
+        if data["dimension"].count()
+        else None,
         notes=missing(data, "dimension"),
         warning=across_regimes(data),
     )
@@ -107,8 +116,10 @@ def across_models(
         "Intrinsic dimension on relative depth",
         subject(store, series, scale_text(estimator, k), _words_text(n)),
         data,
-        _if_any(data) and charts.named_curves(with_regimes(_models(data)), relative=True),
-        notes=missing(data, "dimension"),
+        charts.named_curves(with_regimes(_models(data)), relative=True)
+        if data["dimension"].count()
+        else None,
+        notes=[*missing(data, "dimension"), *_absent(series, data)],
         warning=across_regimes(data),
     )
 
@@ -137,7 +148,7 @@ def same_word_across_models(store: Store, series: Sequence[IdSeries], n: int | N
         subject(store, series, _words_text(n)),
         data,
         charts.same_word_curves(_models(data), relative=True) if len(data) else None,
-        notes=[_same_word_note(data)],
+        notes=[_same_word_note(data), *_absent(series, data)],
     )
 
 
@@ -153,7 +164,8 @@ def _regime_figure(
             f"Bands: ± one standard deviation over {data['n_partitions'].max()} partitions."
             + " All have the same words, so the bands leave word choice out." * same_words,
         )
-    chart = _if_any(data) and charts.regime_curves(with_regimes(data.assign(curve=names)), height)
+    drawn = with_regimes(data.assign(curve=names))
+    chart = charts.regime_curves(drawn, height) if data["dimension"].count() else None
     return Figure(title, about, data, chart, notes=notes, warning=across_regimes(data))
 
 
@@ -178,9 +190,9 @@ def _models(data: Any) -> Any:
     return data.assign(curve=data["model"].map(short_names(data["model"].unique())))
 
 
-def _if_any(data: Any) -> Any:
-    """None where there is nothing to draw."""
-    return True if data["dimension"].count() else None
+def _absent(series: Sequence[IdSeries], data: Any) -> list[str]:
+    models = [one.model for one in series if one.model not in set(data["model"])]
+    return [f"Not measured in this condition: {', '.join(models)}."] if models else []
 
 
 def _words_text(n: Any) -> str:

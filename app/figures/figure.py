@@ -1,5 +1,6 @@
 """A chart or a table, with the words that go with it."""
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
@@ -27,6 +28,14 @@ class Figure:
     warning: str | None = None
     """Why the numbers may not mean what they seem to."""
 
+    @property
+    def file_name(self) -> str:
+        return slug(f"{self.title} {self.subject}")[:140]
+
     @cached_property
     def specification(self) -> dict[str, Any]:
         return specification(self.chart) if self.chart else {}
+
+
+def slug(words: str) -> str:
+    return "-".join(re.findall(r"[a-z0-9]+", words.lower().replace("δ", "delta")))

@@ -12,6 +12,7 @@ from ...geometry.sinks import SINK_NORM_RATIO
 from ..charts import hyperbolicity as charts
 from ..charts.colours import TOKEN_SET_COLOURS
 from ..charts.parts import HEIGHT
+from ..checks.wording import counted
 from .dimension import where
 from .figure import Figure
 from .words import layer_text, missing, named, p_text, short_names, subject
@@ -31,14 +32,14 @@ def depth(
     every: Any = profile(store, token_sets[0])
     data = where(every, tokens=tokens)
     colours = {named(name): TOKEN_SET_COLOURS[name] for name in data["tokens"].unique()}
-    chart = None
+    chart, prompts = None, counted(data["n_prompts"].max(), "prompt")
     if data["median"].count():
         top = 1.05 * every[["q3", "null_median"]].max(axis=None)
         drawn = data.assign(curve=data["tokens"].map(named))
         chart = charts.profiles(drawn, colours, top=top, height=height)
     return Figure(
         named(tokens) if tokens else "Hyperbolicity",
-        subject(store, token_sets, f"{data['n_prompts'].max():,} prompts"),
+        subject(store, token_sets, prompts * (token_sets[0].design != "measured")),
         data,
         chart,
         notes=[_SINKS if tokens == "no_sinks" else _KEY, *_left_out(data)],
@@ -167,5 +168,5 @@ def _left_out(data: Any) -> list[str]:
     notes = missing(data, "median")
     if len(partly):
         worst = partly.loc[partly["n_missing"].idxmax()]
-        notes.append(f"Up to {worst['n_missing']:,} prompts are left out: {worst['note']}.")
+        notes.append(f"Left out: up to {counted(worst['n_missing'], 'prompt')} ({worst['note']}).")
     return notes

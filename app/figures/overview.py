@@ -3,19 +3,19 @@
 from dataclasses import replace
 from typing import Any
 
+import pandas as pd
+
 from ...db import analysis
 from ...db.analysis import UNTESTED, HyperbolicitySeries, IdSeries
+from ...db.analysis.series import IdSlice
 from ...db.catalogue import last_layers, totals
 from ...db.store import Store
 from . import hyperbolicity, transition
 from .figure import Figure
+from .questions import VIEWS
 
-QUESTION = "What shape are a language model's hidden states?"
-ANSWER = (
-    "LayerAtlas measures their dimension and how tree-like they are, layer by layer, "
-    "and shows when such a number misleads."
-)
-_HEIGHT = 270
+_CASE = ("study", "model", "domain", "word_class", "total")
+_HEIGHT = 300
 _TOTALS = {
     "models": "model",
     "domains": "domain",
@@ -41,7 +41,7 @@ def hyperbolicity_series(store: Store) -> list[HyperbolicitySeries]:
     return sorted(analysis.hyperbolicity_series(store), key=lambda one: one.design != "prompts")
 
 
-def scaled_estimators(store: Store, series: IdSeries) -> list[str]:
+def scaled_estimators(store: Store, series: IdSlice) -> list[str]:
     """The series' estimators that take a scale k."""
     held = set(analysis.regime_map(store, series)["estimator"])
     return [name for name in ("gride", "mle") if name in held]
@@ -63,11 +63,11 @@ def headlines(store: Store) -> list[Figure]:
             "With m samples of each word and k neighbours, ID measures one word's contexts "
             "(k < m) or the space between words (k ≥ 2m). In between, it is an artefact."
         )
-        title, about = "Dimension depends on how you sample", f"Layer {layer} · {dip.subject}"
+        title, about = "Dimension depends on how you sample", f"{dip.subject} · layer {layer}"
         figures.append(replace(dip, title=title, subject=about, notes=[reading, *dip.notes]))
     if prompts := hyperbolicity_series(store):
         both = token_sets(store, prompts[0])
-        depth = hyperbolicity.depth(store, both, height=_HEIGHT + 18)
+        depth = hyperbolicity.depth(store, both, height=_HEIGHT + 10)
         if len(both) > 1:
             reading = (
                 "A few attention-sink tokens with huge norms can set the diameter that δ is "
@@ -90,14 +90,23 @@ def counts(store: Store) -> dict[str, str]:
 
 
 def claims(store: Store) -> Any:
-    """`claim_verdicts`, with `evidence` in words and the fields of each claim's first `case`."""
+    """`claim_verdicts`, with `evidence` in words, and the `page` and `view` of its first case."""
     cases: Any = analysis.claim_cases(store)
     verdicts: Any = analysis.claim_verdicts(store, cases)
     first = {row["key"]: row for row in reversed(cases.to_dict("records"))}
+    places = [VIEWS.get(c.key) or VIEWS[c.analysis] for c in verdicts.itertuples()]
     return verdicts.assign(
         evidence=[_evidence(claim) for claim in verdicts.itertuples()],
-        case=[first.get(key, {}) for key in verdicts["key"]],
+        page=[page for page, _ in places],
+        view=[
+            _slice(first.get(key, {})) | view
+            for key, (_, view) in zip(verdicts["key"], places, strict=True)
+        ],
     )
+
+
+def _slice(case: Any) -> dict[str, str]:
+    return {name: str(case[name]) for name in _CASE if name in case and pd.notna(case[name])}
 
 
 def _evidence(claim: Any) -> str:

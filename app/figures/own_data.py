@@ -79,7 +79,7 @@ def measured(found: Measured) -> Sequence[Figure]:
     depth, total, width = found.cloud.vectors.shape
     about = f"{found.cloud.source.name} · {total:,} points of width {width:,}"
     table: Any = found.dimension_table()
-    layers = found.layer_table().rename(columns={"same_word_fraction": "fraction"})
+    layers: Any = found.layer_table().rename(columns={"same_word_fraction": "fraction"})
     figures = [
         _estimates(f"ID by {named(estimator)}", about, data, depth > 1)
         for estimator, data in table.groupby("estimator")

@@ -5,7 +5,7 @@ from ...db.analysis import IdSeries
 from ...db.store import Store
 from ..charts import transition as charts
 from ..charts.parts import HEIGHT
-from .dimension import curves_at
+from .dimension import curves_at, where
 from .figure import Figure
 from .words import layer_text, missing, named, subject
 
@@ -18,18 +18,19 @@ def collapse(
     collapsed: bool = True,
     height: int = HEIGHT,
 ) -> Figure:
-    data = curves_at(store, series, estimator, layer=layer)
+    every = curves_at(store, series, estimator)
+    data, limits = where(every, layer=layer), (every["dimension"].min(), every["dimension"].max())
     notes = missing(data, "dimension")
     # With a level missing, the lowest point that is left would pass for the dip.
     complete = len(data) and set(data["n"][data["dimension"].notna()]) == set(data["n"])
-    chart = charts.collapse(data, collapsed=collapsed, height=height) if complete else None
+    chart = charts.collapse(data, limits, collapsed=collapsed, height=height) if complete else None
     return Figure(
         f"Layer {layer}", subject(store, series, named(estimator)), data, chart, notes=notes
     )
 
 
 def quality(store: Store, series: IdSeries, estimator: str) -> Figure:
-    data = analysis.collapse_quality(store, series, estimator=estimator)
+    data: Any = analysis.collapse_quality(store, series, estimator=estimator)
     return Figure(
         "How well the curves coincide",
         subject(store, series, named(estimator)),

@@ -49,7 +49,7 @@ def short_names(models: Iterable[str]) -> dict[str, str]:
 
 
 def subject(store: Store, series: Any, *more: str) -> str:
-    """What the series have in common, then `more`, then any dtype other than float32."""
+    """What the series have in common, then any dtype below float32, then `more`."""
     every: list[IdSeries | HyperbolicitySeries] = listed(series)
     parts = []
     for name, pattern in _SUBJECT.items():
@@ -58,7 +58,7 @@ def subject(store: Store, series: Any, *more: str) -> str:
             parts.append(pattern.format(value))
     dtypes = lower_dtypes(store)
     lower = {dtypes[key] for one in every if (key := (one.study, one.model)) in dtypes}
-    return " · ".join([*filter(None, more), *parts, *sorted(lower)])
+    return " · ".join([*parts, *sorted(lower), *filter(None, more)])
 
 
 def scale_text(estimator: str, k: int | None) -> str:
