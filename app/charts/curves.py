@@ -52,7 +52,7 @@ def curves(
     points = layer(
         # The clear outline widens the area that shows the tooltip.
         {"type": "point", "filled": True, "size": 22 if crowded else 46}
-        | {"stroke": "transparent", "strokeWidth": 14},
+        | {"stroke": "transparent", "strokeWidth": 12, "strokeJoin": "round"},
         **shared,
         y=y,
         shape=shape(colours, legend) | ({} if named else {"legend": None}),

@@ -80,6 +80,8 @@ def colour(colours: Mapping[str, str], title: str | None, name: str = "curve") -
         "columns": {"expr": f"max(1, floor((width + {room}) / {entry:.0f}))"},
         "labelLimit": 250,
         "symbolOpacity": 1,
+        "symbolStrokeWidth": 0,
+        "rowPadding": 4,
         "titleOrient": "left",
     }
     scale = {"domain": list(colours), "range": list(colours.values())}

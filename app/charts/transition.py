@@ -121,14 +121,13 @@ def regime_map(data: Any) -> alt.LayerChart:
 def scales(data: Any, k: int) -> alt.LayerChart:
     """ρ_min against k in a balanced design, with one k marked."""
     present = {name: hue for name, hue in REGIME_COLOURS.items() if name in set(data["regime"])}
-    doublings = range(1, int(data["k"].max()).bit_length())
+    doublings = range(1, int(data["k"].max()).bit_length(), 2)
     name = label(f"k = {k:,}", {"y": -6, "baseline": "bottom", "fontWeight": 600}, x=k)
     return curves(
         data.assign(curve=data["regime"]),
         log_axis("k", [2**power for power in doublings]),
         axis("rho_min", scale={"domain": [0, 1]}),
         present,
-        legend="Regime",
         details=["regime"],
         bold=["transition"],
         behind=[dashed_rule(x=k), name],

@@ -48,7 +48,7 @@ def _design() -> None:
         "k/m": f"{check.k_over_m:,.3g}",
         "ρ_min": f"{check.rho_min:.3f}",
     }
-    st.html(markup.numbers(facts | {"N/k": f"{check.n_transition:,.1f}"}))
+    st.html(markup.symbols(facts | {"N/k": f"{check.n_transition:,.1f}"}))
     _advise(check.advice)
     cards.show(figures.design(check))
 

@@ -32,7 +32,7 @@ def depth(
     every: Any = profile(store, token_sets[0])
     data = where(every, tokens=tokens)
     colours = {named(name): TOKEN_SET_COLOURS[name] for name in data["tokens"].unique()}
-    chart, prompts = None, counted(data["n_prompts"].max(), "prompt")
+    chart, prompts = None, counted(int(data["n_prompts"].max()), "prompt")
     if data["median"].count():
         top = 1.05 * every[["q3", "null_median"]].max(axis=None)
         drawn = data.assign(curve=data["tokens"].map(named))
@@ -168,5 +168,7 @@ def _left_out(data: Any) -> list[str]:
     notes = missing(data, "median")
     if len(partly):
         worst = partly.loc[partly["n_missing"].idxmax()]
-        notes.append(f"Left out: up to {counted(worst['n_missing'], 'prompt')} ({worst['note']}).")
+        notes.append(
+            f"Left out: up to {counted(int(worst['n_missing']), 'prompt')} ({worst['note']})."
+        )
     return notes

@@ -64,6 +64,14 @@ def numbers(values: Mapping[str, str]) -> str:
     return f'<div class="la-numbers">{"".join(items)}</div>'
 
 
+def symbols(values: Mapping[str, str]) -> str:
+    """The same for quantities, whose symbol comes first."""
+    items = (
+        f"<div><span>{escape(name)} = </span><b>{escape(v)}</b></div>" for name, v in values.items()
+    )
+    return f'<div class="la-numbers">{"".join(items)}</div>'
+
+
 def verdict(found: str) -> str:
     style, words = _VERDICTS[found]
     return f'<span class="la-verdict la-{style}">{words}</span>'

@@ -1,5 +1,7 @@
 """The dip at k = m, for series of the design `levels`."""
 
+from typing import Any
+
 from ...db import analysis
 from ...db.analysis import IdSeries
 from ...db.store import Store
