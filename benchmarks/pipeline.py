@@ -1,0 +1,111 @@
+"""Tagging, extraction, a whole ID study and its rerun, against the plain way to do each."""
+
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+import numpy as np
+import pandas as pd
+import pyarrow.parquet as pq
+import torch
+
+from layeratlas.db.store import Store
+from layeratlas.pipeline.plan import matrix_product_speed
+from layeratlas.pipeline.study_file import load_study
+from layeratlas.pipeline.tagging import tag_corpus
+from layeratlas.pipeline.units import Folders, expand
+
+from .dimension import in_reference_environment
+from .inputs import PYTHIA, SMOL, model_and_tokenizer, prose
+from .timing import agreement, command, compare, timed
+
+WORDS = 400_000
+STUDY = f"""
+name = "benchmark"
+models = ["{PYTHIA}"]
+[dimension]
+total = 256
+partitions = 1
+k = [16, 32, 64, 128]
+estimators = ["gride", "mle"]
+corpora = [{{ domain = "prose", path = "corpus.parquet", min_count = 5 }}]
+"""
+
+
+def tagging(design, texts):
+    import spacy
+
+    def whole_pipeline():
+        lines = (line for text in texts for line in text.splitlines())
+        return [
+            t.pos_ for doc in spacy.load("en_core_web_sm").pipe(lines, batch_size=64) for t in doc
+        ]
+
+    ours, shards = timed(
+        lambda: tag_corpus(design.corpus, design.data_dir, design.tagger, design.folder), 1
+    )
+    theirs, tags = timed(whole_pipeline, 1)
+    found = pq.read_table(shards)["tags"].combine_chunks().flatten().to_pylist()
+    remark = "counts of verbs and nouns: " + agreement(
+        *([listed.count("NOUN"), listed.count("VERB")] for listed in (found, tags)), 0.1
+    )
+    compare(f"Tagging {WORDS:,} words", ours, "spaCy's whole pipeline", theirs, remark)
+
+
+def extraction(texts):
+    square = np.ones((2048, 2048), np.float32), np.ones((2048, 2048), np.float32)
+    peak = max(2 * 2048**3 / timed(lambda: np.matmul(*square), 8)[0], matrix_product_speed("cpu"))
+    for name, count in [(PYTHIA, 300), (SMOL, 80), ("openai-community/gpt2", 80)]:
+        model, tokenizer = model_and_tokenizer(name)
+        sequences = sorted(tokenizer.encode(texts), key=len)[len(texts) // 2 :][:count]
+        seconds, _ = timed(lambda m=model, s=sequences: m.last_states(s), 1)
+        speed = sum(map(len, sequences)) * tokenizer.flops_per_token / seconds
+        rates = f"{speed / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s"
+        print(f"  Extraction, {name}: {rates}; {speed / peak:.0%}")
+
+
+def plain_extraction(samples, folder):
+    """Each condition on its own, in padded batches of 16."""
+    from transformers import AutoModel, AutoTokenizer
+
+    tokenizer = AutoTokenizer.from_pretrained(
+        PYTHIA, pad_token="<|endoftext|>", truncation_side="left"
+    )
+    model = AutoModel.from_pretrained(PYTHIA, dtype=torch.float32)
+    for number, condition in enumerate(samples.conditions):
+        texts, states = [samples.texts[i] for i in condition.samples], []
+        for start in range(0, len(texts), 16):
+            options = {"padding": True, "truncation": True, "max_length": 512}
+            batch = tokenizer(texts[start : start + 16], return_tensors="pt", **options)
+            with torch.inference_mode():
+                layers = model(**batch, output_hidden_states=True, use_cache=False).hidden_states
+            last = batch["attention_mask"].sum(1) - 1
+            states.append(torch.stack([layer[range(len(last)), last] for layer in layers]))
+        np.save(folder / f"{number:02}.npy", torch.cat(states, 1).numpy())
+
+
+def whole_study(samples, folder):
+    def run():
+        command("run", "study.toml", "--db", "store.duckdb", "--device", "cpu", folder=folder)
+
+    ours, _ = timed(run, 1)
+    extracting, _ = timed(lambda: plain_extraction(samples, folder), 1)
+    estimating, expected = in_reference_environment("plain_estimates", folder)
+    found = Store(folder / "store.duckdb").query(
+        "SELECT dimension FROM id_results WHERE layer > 0 ORDER BY n, layer, estimator, k"
+    )
+    remark = agreement(found["dimension"], np.ravel(expected), 1e-3)
+    compare("An ID study, N = 256", ours, "a plain script", extracting + estimating, remark)
+    compare("Rerunning it", timed(run)[0], "the first run", ours)
+
+
+def main(data):
+    with TemporaryDirectory() as name:
+        folder, texts = Path(name), list(prose(data, WORDS))
+        pd.DataFrame({"text": texts}).to_parquet(folder / "corpus.parquet")
+        (folder / "study.toml").write_text(STUDY)
+        study = load_study(str(folder / "study.toml"))
+        [design] = expand(study, Folders(folder, folder / ".layeratlas")).designs
+        tagging(design, texts)
+        samples = design.samples(design.draws()[0])
+        extraction(samples.texts)
+        whole_study(samples, folder)
