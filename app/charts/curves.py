@@ -59,8 +59,9 @@ def curves(
         opacity=_faded(1),
         tooltip=tooltips(told),
     )
-    picked = {"name": "picked", "select": {"type": "point", "fields": ["curve"]}}
-    points.params = [picked | ({"bind": "legend"} if named else {})]
+    select = alt.PointSelectionConfig(type="point", fields=["curve"])
+    bind = "legend" if named else alt.Undefined
+    points.params = [alt.SelectionParameter(name="picked", select=select, bind=bind)]
     columns = list(dict.fromkeys(["curve", x["field"], y["field"], *told, *drawn]))
     return layered(data.loc[:, columns], [*layers, points], height)
 
