@@ -12,7 +12,7 @@ HEAT = ["#fdf3d0", "#a8dbc0", "#4fb0c6", "#3573b9", "#3b3f8f"]
 
 _CATEGORIES = ["#2f7fd6", "#e39b0b", "#0fa889", "#d9541e", "#c779b4", "#6cc0ee", "#8a8f2a", GREY]
 _ORDERED = ["#7a52d1", "#2f86dc", "#17b0a0", "#8fbf2f", "#eeb020"]
-_SHADES = {"local": ["#2458c8", "#86c1fa"], "global": ["#f5c84c", "#b56300"]}
+_SHADES = {"local": ["#2458c8", "#74b6f7"], "global": ["#f0bb33", "#b56300"]}
 
 
 def categories(names: Iterable[str]) -> dict[str, str]:

@@ -22,7 +22,7 @@ def regime_curves(data: pd.DataFrame, height: int = HEIGHT) -> alt.LayerChart:
     return curves(
         with_spread(data, "dimension"),
         depth_of(data),
-        axis("dimension", minExtent=34),
+        axis("dimension", minExtent=34, tickCount=height // 50),
         by_regime(data["curve"].tolist(), data["regime"].tolist()),
         details=ID_DETAILS,
         band=("low", "high"),

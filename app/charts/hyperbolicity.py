@@ -41,11 +41,12 @@ def profiles(
 ) -> alt.LayerChart:
     """The median δ_rel with its interquartile band, its null dashed, and the ceiling."""
     bounded = not (data["distance"] == "cosine").any()
+    title = "δ_rel (lower is more tree-like)" if height > 200 else "δ_rel"
     top = _ABOVE_CEILING if bounded else top
     return curves(
         data,
         depth_of(data, relative),
-        axis("median", "δ_rel (lower is more tree-like)", _from_zero(top), minExtent=34),
+        axis("median", title, _from_zero(top), minExtent=34, tickCount=4),
         colours or categories(data["curve"]),
         named=colours is None or len(colours) > 1,
         details=("model", "domain", "tokens", "layer", *_QUARTILES, "below_null"),
@@ -205,5 +206,5 @@ def _from_zero(top: float | None) -> Channel:
 
 
 def _ceiling() -> list[alt.Chart]:
-    look = {"x": "width", "align": "right", "baseline": "bottom", "dy": -4}
+    look = {"x": "width", "align": "right", "baseline": "top", "dy": 5}
     return [rule(y=DELTA_REL_CEILING), label(_CEILING, look, y=DELTA_REL_CEILING)]

@@ -7,7 +7,7 @@ from ..figures import dimension, hyperbolicity
 from . import cards, controls, slices
 from .atlas import ask
 
-_HEIGHT = 150
+_HEIGHT = 130
 _MEASURES = {"dimension": "ID", "same-word": "Same-word fraction", "delta": "δ_rel"}
 
 

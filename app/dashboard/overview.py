@@ -24,7 +24,7 @@ def page(pages: Mapping[str, Any]) -> None:
         claims = ask(overview.claims)
     with st.grid(2, min_column_width=340):
         for paper, own in claims.groupby("paper", sort=False):
-            with st.container(border=True, height="stretch"):
+            with st.container(border=True, height="stretch", gap="xsmall"):
                 st.html(markup.tally(paper, own["verdict"]))
                 for claim in own.itertuples():
                     _claim(claim, pages)
@@ -33,10 +33,8 @@ def page(pages: Mapping[str, Any]) -> None:
 
 
 def _claim(claim: Any, pages: Mapping[str, Any]) -> None:
-    with st.container(gap=None):
-        with st.container(horizontal=True, wrap=False, horizontal_alignment="distribute"):
-            st.page_link(
-                pages[claim.page], label=claim.statement, query_params=claim.view, width="stretch"
-            )
-            st.html(markup.verdict(claim.verdict), width="content")
-        cards.say(claim.evidence)
+    with st.container(horizontal=True, wrap=False, key=f"claim-{claim.key}"):
+        with st.container(gap=None):
+            st.page_link(pages[claim.page], label=claim.statement, query_params=claim.view)
+            st.html(markup.evidence(claim))
+        st.html(markup.verdict(claim.verdict), width="content")

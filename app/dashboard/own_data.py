@@ -19,6 +19,15 @@ from ..figures import own_data as figures
 from . import atlas, cards, controls, uploads
 
 _LAST_WORD = {None: "Decide for me", True: "A text's last word", False: "The whole cell"}
+_CONTROLS = {
+    "`layeratlas match`": "Matching",
+    "--column": "“Label column”",
+    "--group": "“Group column”",
+    "--last-word": "“The label is”",
+    "--whole-label": "“The label is”",
+    "--key": "“Array to read”",
+    "--ignore": "“Columns to ignore”",
+}
 _LABEL_FORMATS = "CSV, TSV, JSONL, Parquet, or one label a line"
 
 
@@ -29,7 +38,7 @@ def page() -> None:
     try:
         {"design": _design, "labels": _labels, "vectors": _vectors}[view]()
     except ValueError as error:
-        cards.say(str(error), "error")
+        cards.say(_reworded(str(error)), "error")
 
 
 def _design() -> None:
@@ -61,9 +70,11 @@ def _labels() -> None:
     with cards.toolbar():
         k = _scale()
         columns = uploads.kept("columns", files, lambda: label_table(files[0]).columns)
-        column, last_word = _label_column(columns)
-        default = columns.index("group") if "group" in columns and len(files) == 1 else None
-        group = st.selectbox("Group column", columns, default, placeholder="None", width=190)
+        column = _column("Label column", columns, "Decide for me")
+        name = _LAST_WORD.__getitem__
+        last_word = st.selectbox("The label is", list(_LAST_WORD), format_func=name, width=190)
+        default = columns.index("group") + 1 if "group" in columns and len(files) == 1 else 0
+        group = _column("Group column", columns, "None", default)
     reading: dict[str, Any] = {"column": column, "group": group, "last_word": last_word}
 
     def count() -> tuple[Any, ...]:
@@ -89,10 +100,19 @@ def _match(files: Sequence[Upload], reading: dict[str, Any]) -> None:
     if not st.toggle("Match the groups in words and in samples a word"):
         return
     with cards.toolbar():
-        m = st.number_input("Samples a word, m", 1, value=None, placeholder="Most rows", width=170)
+        uneven = (
+            st.selectbox("Counts", ["Equal", "Unequal, alike in each group"], width=230) != "Equal"
+        )
+        m = (
+            None
+            if uneven
+            else st.number_input(
+                "Samples a word, m", 1, value=None, placeholder="Most rows", width=170
+            )
+        )
         seed = st.number_input("Seed", 0, width=130)
         kind = st.selectbox("Format", WRITTEN, width=130)
-        settings = reading | {"m": m, "seed": seed}
+        settings = reading | {"m": m, "uneven": uneven, "seed": seed}
         found = uploads.kept("matched", files, lambda: match_groups(files, **settings), settings)
         name = f"matched{kind}"
         content = uploads.kept("file", files, lambda: table_bytes(found.rows, name), settings, name)
@@ -139,12 +159,20 @@ def _scale() -> int:
     return controls.number("Neighbours, k", "neighbours", 128, least=2)
 
 
-def _label_column(columns: Sequence[str]) -> tuple[str | None, bool | None]:
-    column = st.selectbox("Label column", columns, None, placeholder="Decide for me", width=190)
-    name = _LAST_WORD.__getitem__
-    return column, st.selectbox("The label is", list(_LAST_WORD), format_func=name, width=190)
+def _column(label: str, columns: Sequence[str], unset: str, default: int = 0) -> str | None:
+    def name(column: str | None) -> str:
+        return unset if column is None else column
+
+    return st.selectbox(label, [None, *columns], default, name, width=190)
+
+
+def _reworded(message: str) -> str:
+    """A message of the command line's, with this page's controls in place of its options."""
+    for option, control in _CONTROLS.items():
+        message = message.replace(option, control)
+    return message
 
 
 def _advise(lines: Sequence[str], style: str = "plain") -> None:
     if lines:
-        st.html("".join(markup.text(line.replace("`", ""), style) for line in lines))
+        st.html("".join(markup.text(_reworded(line), style) for line in lines))

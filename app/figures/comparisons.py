@@ -119,7 +119,7 @@ def family_test(store: Store, series: Several, layer: Layer) -> Figure:
         subject(store, series, named(series[0].tokens), layer_text(layer), "shared domains"),
         data,
         columns=("grouped_by", "n_groups", "n_prompts", "lowest", "highest", "p_value"),
-        notes=["Models of every size are pooled."],
+        notes=["Models of every size are pooled. A p of 0 is below 1e-300."],
     )
 
 

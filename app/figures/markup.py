@@ -10,6 +10,7 @@ import pandas as pd
 
 from ...db.analysis import FAILS, HOLDS, UNTESTED
 from ..charts.fields import field, filled
+from ..checks.wording import counted, percent
 from .figure import Figure
 
 STYLE = Path(__file__).with_name("style.css").read_text(encoding="utf-8")
@@ -77,6 +78,13 @@ def verdict(found: str) -> str:
     return f'<span class="la-verdict la-{style}">{words}</span>'
 
 
+def evidence(claim: Any) -> str:
+    """One line on a row of `overview.claims`, which unfolds to the test behind its verdict."""
+    cases = f" · {claim.n_met} of {counted(claim.n_cases, 'case')}" if claim.n_cases else ""
+    summary = f"<summary>{escape(claim.figure)}{cases}</summary>"
+    return f'<details class="la-evidence">{summary}{text(claim.evidence)}</details>'
+
+
 def tally(paper: str, verdicts: Iterable[str]) -> str:
     counts = Counter(verdicts)
     words = f"{counts[HOLDS]} hold · {counts[FAILS]} do not · {counts[UNTESTED]} not tested here"
@@ -88,4 +96,6 @@ def _cell(value: Any, pattern: str | None) -> str:
         return "–"
     if isinstance(value, bool):
         return "yes" if value else "no"
+    if pattern == ".1%":
+        return percent(value)
     return format(value, pattern) if pattern and not isinstance(value, str) else str(value)

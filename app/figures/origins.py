@@ -13,7 +13,7 @@ from ...db.store import Store
 from .figure import Figure
 from .words import subject
 
-_ORIGIN = ["study", "model", "revision", "domain", "source", "dtype", "final_norm", "device"]
+_ORIGIN = ["study", "model", "revision", "domain", "dtype", "final_norm", "device"]
 
 
 def holdings(store: Store) -> Figure:
@@ -21,7 +21,7 @@ def holdings(store: Store) -> Figure:
     return Figure(
         "What this store holds",
         store.path.name,
-        contents(store),
+        contents(store).replace({"partitions": {0: None}}),
         columns=(*columns, "dtype", "computed"),
     )
 
@@ -32,6 +32,8 @@ def provenance(store: Store, series: Sequence[IdSeries | HyperbolicitySeries]) -
     notes = []
     for study, own in parts.groupby("study"):
         notes += [f"{study}: {text}" for text in own["description"].dropna().unique() if text]
+        sources = own[["domain", "source"]].dropna().to_numpy()
+        notes += [f"{domain}: {source}" for domain, source in sources]
         for name in ("settings", "software"):
             notes += [f"{name.capitalize()}: {_pairs(text)}" for text in own[name].unique()]
     return Figure(

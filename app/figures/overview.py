@@ -67,7 +67,7 @@ def headlines(store: Store) -> list[Figure]:
         figures.append(replace(dip, title=title, subject=about, notes=[reading, *dip.notes]))
     if prompts := hyperbolicity_series(store):
         both = token_sets(store, prompts[0])
-        depth = hyperbolicity.depth(store, both, height=_HEIGHT + 10)
+        depth = hyperbolicity.depth(store, both, height=_HEIGHT + 14)
         if len(both) > 1:
             reading = (
                 "A few attention-sink tokens with huge norms can set the diameter that δ is "
@@ -111,9 +111,9 @@ def _slice(case: Any) -> dict[str, str]:
 
 def _evidence(claim: Any) -> str:
     if claim.verdict == UNTESTED:
-        return f"{claim.figure}. It {claim.computed_on}."
+        return f"It {claim.computed_on}."
     values = " to ".join(dict.fromkeys(f"{value:.3g}" for value in (claim.lowest, claim.highest)))
     return (
-        f"{claim.figure}. Test: {claim.statistic} {claim.relation} {claim.threshold:g}. "
-        f"Found {values}; {claim.computed_on}."
+        f"Statistic: {claim.statistic}. Found {values}, where the claim needs {claim.relation} "
+        f"{claim.threshold:g} in {claim.share:.0%} of the cases. It is {claim.computed_on}."
     )

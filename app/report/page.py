@@ -73,7 +73,7 @@ def _claims(store: Store, pages: list[str]) -> str:
             target = f' href="#{claim.page}"' * (claim.page in pages)
             link = f"<a{target}>{escape(claim.statement)}</a>"
             rows += [f'<div class="claim">{link}{markup.verdict(claim.verdict)}</div>']
-            rows += [markup.text(claim.evidence)]
+            rows += [markup.evidence(claim)]
         cards.append(_card("".join(rows)))
     heading = f"<h2>{escape(CLAIMS[0])}</h2>{markup.text(CLAIMS[1], 'lead')}"
     return f'{heading}<div class="cards">{"".join(cards)}</div>'

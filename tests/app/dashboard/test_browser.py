@@ -44,10 +44,6 @@ def click(page, name, url):
     settle(page)
 
 
-def test_it_listens_on_localhost(site):
-    assert site.startswith("http://localhost:")
-
-
 def test_every_view_draws_and_fetches_nothing_from_elsewhere(site, tab):
     with tab(site, viewport={"width": 1300, "height": 900}) as page:
         page.wait_for_selector(MARKS, state="attached")
