@@ -1,6 +1,7 @@
 """What a store holds."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
+from dataclasses import fields
 from typing import TYPE_CHECKING
 
 from .parts import Part
@@ -11,11 +12,11 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def published(store: Store, parts: Iterable[Part]) -> set[Part]:
-    """Those of `parts` whose results the store has, under the same names."""
+def parts_of(store: Store, study: str) -> set[Part]:
+    names = [field.name for field in fields(Part)]
     with store.cursor() as cursor:
-        held = set(cursor.execute("SELECT key, study, model, domain FROM parts").fetchall())
-    return {part for part in parts if (part.key, part.study, part.model, part.domain) in held}
+        rows = cursor.execute(f"SELECT {', '.join(names)} FROM parts WHERE study = ?", [study])
+        return {Part(**dict(zip(names, row, strict=True))) for row in rows.fetchall()}
 
 
 def has_labels(store: Store, descriptions: Mapping[str, str], labels: ModelLabels) -> bool:

@@ -34,7 +34,8 @@ class Part:
     data_key: str
     revision: str
     settings: str
-    source: str | None = None
+    source: str | None = field(default=None, compare=False)
+    """A description, which can be corrected without making it another part."""
     dtype: str
     final_norm: bool | None = None
 

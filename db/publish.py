@@ -1,7 +1,7 @@
 """Publishing: build a new store from the old one and new parts, then rename it into place."""
 
 import shutil
-from collections.abc import Mapping
+from collections.abc import Collection, Mapping
 from dataclasses import asdict
 from pathlib import Path
 
@@ -28,16 +28,34 @@ _DELETE_SUPERSEDED = """
 """
 
 
+# A series' results are pooled, so it may hold no partition or seed that its study does not list.
+# Nor may one result stand under both its old name and its new one.
+_DELETE_UNLISTED = """
+    DELETE FROM parts AS p
+    USING (FROM parts SEMI JOIN listed USING (key, study, model, domain)) AS kept
+    WHERE p.study = kept.study
+      AND (p.key, p.model, p.domain) NOT IN (SELECT (key, model, domain) FROM listed)
+      AND (p.key = kept.key OR (p.model, p.domain, p.design, p.word_class)
+           IS NOT DISTINCT FROM (kept.model, kept.domain, kept.design, kept.word_class))
+"""
+_UPDATE_SOURCES = """
+    UPDATE parts AS p SET source = l.source FROM listed AS l
+    WHERE (p.key, p.study, p.model, p.domain) = (l.key, l.study, l.model, l.domain)
+"""
+
+
 def publish(
     store: Path,
     parts: Mapping[Part, Path],
     *,
+    listed: Collection[Part] = (),
     descriptions: Mapping[str, str] | None = None,
     labels: ModelLabels | None = None,
     start_from: Path | None = None,
 ) -> None:
     """Add parts to a store, in place of the results that they make stale. All else stays.
 
+    `listed` are all the parts of the study as it now stands, new or not.
     A store that does not exist yet starts as a copy of `start_from`, or empty.
     """
     store = store.resolve()
@@ -54,6 +72,7 @@ def publish(
                 _start(connection, temporary, previous)
                 connection.begin()
                 _add_parts(connection, parts)
+                _drop_leftovers(connection, listed)
                 _add_labels(connection, descriptions or {}, labels or {})
                 connection.commit()
                 connection.execute("CHECKPOINT fresh")
@@ -103,6 +122,13 @@ def _add_parts(connection: duckdb.DuckDBPyConnection, parts: Mapping[Part, Path]
                 'FROM incoming WHERE "table" = $table',
                 {"part_id": part_id, "table": table},
             )
+
+
+def _drop_leftovers(connection: duckdb.DuckDBPyConnection, listed: Collection[Part]) -> None:
+    if listed:
+        connection.register("listed", pa.Table.from_pylist([asdict(part) for part in listed]))
+        connection.execute(_DELETE_UNLISTED)
+        connection.execute(_UPDATE_SOURCES)
     for table in RESULT_TABLES:
         connection.execute(f"DELETE FROM {table} WHERE part_id NOT IN (SELECT part_id FROM parts)")
 

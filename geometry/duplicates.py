@@ -12,10 +12,6 @@ class Distinct:
     owner: np.ndarray
     """For each original point, its row in `points`."""
 
-    @property
-    def duplicates(self) -> int:
-        return len(self.owner) - len(self.points)
-
 
 def distinct(points: np.ndarray) -> Distinct:
     # Equal rows have equal sums of their bits, so only rows that share a sum are compared in

@@ -1,12 +1,14 @@
 """A study's designs on one corpus: which sets of conditions there are, and their samples."""
 
-import re
+from bisect import bisect_left
 from collections import defaultdict
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from pathlib import Path
 
 import numpy as np
+import regex
 
 from ..db.files import digest
 from ..geometry.arguments import MAX_POINTS
@@ -26,7 +28,7 @@ from .sources import describe, rows
 from .study import Corpus, Dimension
 from .tagging import find_tagger, tag_corpus, tags_key
 
-_LAST_WORD = re.compile(r"(\w+|\S)$")
+_LAST_WORD = regex.compile(r"(\w+|\S)$")
 
 
 @dataclass(frozen=True)
@@ -62,8 +64,8 @@ class DrawnDesign:
         self.lower_case_only = not german if given is None else given
         self.data_key = digest(self.folder.name, corpus.min_count, self.lower_case_only)
         self.source = (
-            f"{describe(corpus)}; tags: {self.tagger.name}; min_count: {corpus.min_count}; "
-            f"lower_case_only: {str(self.lower_case_only).lower()}"
+            f"{describe(corpus, data_dir)}; tags: {self.tagger.name}; "
+            f"min_count: {corpus.min_count}; lower_case_only: {str(self.lower_case_only).lower()}"
         )
         self._pools: dict[str, Pool] = {}
         self._vocabularies: dict[tuple[str, int | None], list[Word]] = {}
@@ -138,35 +140,51 @@ class DrawnDesign:
         self._vocabularies = vocabularies
 
     def _largest(self) -> str:
-        """The largest design that fills, and a larger one without the lowest levels if any does."""
-        offers: list[str] = []
-        best = 3
-        for lowest_left_out in range(3 if self.section.design == "levels" else 1):
-            low, high, fitting = best, self.section.total + bool(lowest_left_out), []
-            while high - low > 1:
-                total = (low + high + 1) // 2
-                levels = [n for n in self.section.levels_at(total)[lowest_left_out:] if n <= total]
-                try:
-                    if levels:
-                        self._draw_all(total, levels)
-                    low, fitting = total, levels
-                except Shortfall:
-                    high = total
-            if fitting:
-                listed = f" with levels = {fitting}" if self.section.design == "levels" else ""
-                offers.append(f"total = {low}{listed}")
-                best = low
+        """The largest designs that fill: with every level, and without the lowest ones."""
+        section, offers, best = self.section, [], 3
+        if section.design == "comparison":
+            most = section.matched_words
+            if words := self._most(0, most - 1, lambda n: (section.total, [n])):
+                offers.append(f"total = {section.total} with matched_words = {words}")
+            if total := self._most(max(best, most - 1), section.total, lambda t: (t, [most])):
+                offers.append(f"total = {total} with matched_words = {most}")
+        for skipped in range(3 if section.design == "levels" else 0):
+
+            def design(total: int, skipped: int = skipped) -> tuple[int, list[int]]:
+                return total, [n for n in section.levels_at(total)[skipped:] if n <= total]
+
+            if (total := self._most(best, section.total, design)) and design(total)[1]:
+                offers.append(f"total = {total} with levels = {design(total)[1]}")
+                best = total
         self._vocabularies = {}
         if not offers:
-            return "It can fill no smaller one either."
+            return "It can fill no smaller one with these levels either."
         return f"The largest that it can fill is {', or '.join(offers)}."
+
+    def _most(
+        self, above: int, most: int, design: Callable[[int], tuple[int, list[int]]]
+    ) -> int | None:
+        """By bisection, the largest number whose total and levels the corpus fills."""
+
+        def fails(number: int) -> bool:
+            total, levels = design(number)
+            try:
+                if levels:
+                    self._draw_all(total, levels)
+            except Shortfall:
+                return True
+            return False
+
+        numbers = range(above + 1, most + 1)
+        filled = bisect_left(numbers, True, key=fails)
+        return numbers[filled - 1] if filled else None
 
 
 class GroupDesign:
     """The user's own texts, as they are: one condition for each group."""
 
     def __init__(self, corpus: Corpus, data_dir: Path) -> None:
-        self.corpus, self.source = corpus, describe(corpus)
+        self.corpus, self.source = corpus, describe(corpus, data_dir)
         self.groups: dict[str, list[str]] = defaultdict(list)
         table = rows(corpus, data_dir, [corpus.column, corpus.group_column])
         for number, (text, group) in enumerate(table, start=1):

@@ -1,31 +1,41 @@
 """A corpus as a stream of documents. A sample's context never crosses from one to the next."""
 
-import gzip
 import re
 from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 
 from ..db.files import digest
+from ..db.inputs import extension, open_text
 from . import builtin_texts
-from .sources import TABLE_ENDINGS, TEXT_FORMATS, ending, files, hash_files, hash_texts, rows
+from .sources import TABLE_ENDINGS, TEXT_FORMATS, files, hash_files, hash_texts, rows
 from .study import Corpus
 
 # A longer document is cut at the next break, so that memory stays bounded.
 _MOST_CHARACTERS = 2_000_000
 _WIKITEXT_TITLE = re.compile(r" ?= [^=].* =\s*")
 _WIKITEXT_HEADING = re.compile(r" ?= .* =\s*")
-_WIKITEXT_JOINER = re.compile(r" @([-,.])@ ")
+_WIKITEXT_JOINER = re.compile(r"\s@([-,.])@\s")
 
 
 def format_of(corpus: Corpus, data_dir: Path) -> str:
     """text, wikitext or conllu. A table's cells are text unless the corpus says otherwise."""
-    found = {TEXT_FORMATS.get(ending(path), "text") for path in files(corpus, data_dir)}
-    if corpus.format is None and len(found) > 1:
+    if corpus.format is not None:
+        return corpus.format
+    known = dict.fromkeys(TABLE_ENDINGS, "text") | TEXT_FORMATS
+    found = set()
+    for path in files(corpus, data_dir):
+        if extension(path) not in known:
+            raise ValueError(
+                f"{corpus.domain}: the ending of {path.name} does not say what it holds. Set "
+                'format to "text", "wikitext" or "conllu".'
+            )
+        found.add(known[extension(path)])
+    if len(found) > 1:
         raise ValueError(
             f"{corpus.domain}: its files mix the formats {' and '.join(sorted(found))}. "
             'Name the files of one format, with a pattern such as "*.conllu".'
         )
-    return corpus.format or (found.pop() if found else "text")
+    return found.pop() if found else "text"
 
 
 def content_key(corpus: Corpus, data_dir: Path) -> str:
@@ -43,30 +53,26 @@ def documents(corpus: Corpus, data_dir: Path) -> Iterator[str]:
         return
     kind = format_of(corpus, data_dir)
     paths = files(corpus, data_dir)
-    if all(ending(path) in TABLE_ENDINGS for path in paths):
+    if all(extension(path) in TABLE_ENDINGS for path in paths):
         cells = (cell for (cell,) in rows(corpus, data_dir, [corpus.column]))
         if kind == "wikitext":
             cells = _wikitext(line for cell in cells for line in cell.split("\n"))
         yield from cells
         return
     for path in paths:
-        if ending(path) in TABLE_ENDINGS:
+        if extension(path) in TABLE_ENDINGS:
             raise ValueError(
                 f"{corpus.domain}: {path.name} is a table among text files. Name one kind."
             )
+        if corpus.column is not None:
+            raise ValueError(f"{corpus.domain}: {path.name} is not a table, so it has no columns.")
         yield from {"text": _text, "wikitext": _wikitext, "conllu": _conllu}[kind](_lines(path))
 
 
 def _lines(path: Path) -> Iterator[str]:
-    opener = gzip.open if path.suffix.lower() == ".gz" else open
-    try:
-        with opener(path, "rt", encoding="utf-8-sig") as file:
-            for line in file:
-                if "\0" in line:
-                    raise UnicodeError("it holds zero bytes")
-                yield line
-    except (UnicodeError, gzip.BadGzipFile, EOFError) as error:
-        raise ValueError(f"{path} cannot be read as UTF-8 text: {error}") from error
+    with open_text(path) as file:
+        for line in file:
+            yield line.rstrip("\r\n") + "\n" * line.endswith(("\r", "\n"))
 
 
 def _grouped(lines: Iterable[str], starts: Callable[[str, int], object]) -> Iterator[list[str]]:

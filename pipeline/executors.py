@@ -5,6 +5,7 @@ from contextlib import contextmanager
 from functools import partial
 from typing import Any
 
+from .progress import say
 from .work import Bench, Task
 
 Executor = Callable[[Bench, Sequence[Task]], Iterator[Task]]
@@ -27,6 +28,8 @@ def executor(scheduler: str | None) -> Iterator[Executor]:
     except (OSError, ValueError) as error:
         raise ValueError(f"No Dask scheduler answers at {scheduler}: {error}") from error
     with client:
+        if not client.nthreads():
+            say("The cluster has no worker yet. Waiting for one.")
         yield partial(_on_cluster, client)
 
 

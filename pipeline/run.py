@@ -1,12 +1,14 @@
 """Running a study: compute the units that are not finished, then publish."""
 
 import shutil
+from contextlib import suppress
 from dataclasses import dataclass
 from pathlib import Path
 
 from ..db.files import disk_is_full, locked
-from ..db.holdings import has_labels, published
+from ..db.holdings import has_labels, parts_of
 from ..db.locations import kept_states
+from ..db.parts import Part
 from ..db.publish import publish
 from ..db.store import Store
 from .checkpoints import model_name
@@ -33,43 +35,60 @@ def run_study(
     device: str | None = None,
     scheduler: str | None = None,
 ) -> Outcome:
-    current = store if store.exists() else start_from
     scratch = folders.scratch(study)
-    with locked(scratch):
+    with locked(scratch, waiting=lambda: say(f"Waiting for another run of {study.name} to end.")):
         # An unusable store is refused now, and not after hours of work.
-        held = Store(current) if current else None
+        current = store if store.exists() else start_from
+        held = parts_of(Store(current), study.name) if current else set()
         expanded = expand(study, folders)
-        units = expanded.units
-        in_store = published(held, [unit.part for unit in units]) if held else set()
         to_compute = [
             unit
-            for unit in units
-            if not (unit.part in in_store or folders.part(unit.part.key).exists())
+            for unit in expanded.units
+            if not (unit.part in held or folders.part(unit.part.key).exists())
             or (
                 unit.keep_states and not (kept_states(store, unit.part.key) / "states.npy").exists()
             )
         ]
+        # A model that cannot be found just now has no units, and may own any scratch folder.
+        if not expanded.failures:
+            _clear_scratch(scratch, keep={unit.part.key for unit in to_compute})
         failed = _compute_all(to_compute, store, folders, scratch, device, scheduler)
-        failures = expanded.failures + [
-            Failure(unit.title, cause) for unit, cause in failed.items()
-        ]
+        _publish(study, [unit.part for unit in expanded.units], held, store, folders, start_from)
+    failures = expanded.failures + [Failure(unit.title, cause) for unit, cause in failed.items()]
+    return Outcome(len(to_compute) - len(failed), len(expanded.units) - len(to_compute), failures)
 
-        fresh = {
-            unit.part: path
-            for unit in units
-            if unit.part not in in_store and (path := folders.part(unit.part.key)).exists()
-        }
-        descriptions = {study.name: study.description}
-        labels = {
-            name: (model.family, model.specialisation)
-            for model in study.models
-            if (name := model_name(model, folders.data)) in {p.model for p in [*in_store, *fresh]}
-        }
-        settled = held and store.exists() and has_labels(held, descriptions, labels)
-        if fresh or (in_store and not settled):
-            publish(store, fresh, descriptions=descriptions, labels=labels, start_from=start_from)
-        _clear_scratch(scratch, keep={unit.part.key for unit in failed})
-    return Outcome(len(to_compute) - len(failed), len(units) - len(to_compute), failures)
+
+def _publish(
+    study: Study,
+    listed: list[Part],
+    held: set[Part],
+    store: Path,
+    folders: Folders,
+    start_from: Path | None,
+) -> None:
+    """Bring the store up to date with the study, unless it is."""
+    paths = {part: folders.part(part.key) for part in listed if part not in held}
+    fresh = {part: path for part, path in paths.items() if path.exists()}
+    present = {part.model for part in listed if part in held or part in fresh}
+    descriptions = {study.name: study.description}
+    labels = {
+        name: (model.family, model.specialisation)
+        for model in study.models
+        if (name := model_name(model, folders.data)) in present
+    }
+    settled = (
+        store.exists()
+        and {(part, part.source) for part in held} == {(part, part.source) for part in listed}
+        and has_labels(Store(store), descriptions, labels)
+    )
+    if settled or not present:
+        return
+    publish(
+        store, fresh, listed=listed, descriptions=descriptions, labels=labels, start_from=start_from
+    )
+    if removed := held - parts_of(Store(store), study.name):
+        models = ", ".join(sorted({part.model for part in removed}))
+        say(f"Removed {len(removed)} stale units of {study.name} from the store: {models}")
 
 
 def _compute_all(
@@ -84,7 +103,6 @@ def _compute_all(
     failed: dict[Unit, str] = {}
     if not units:
         return failed
-    _clear_scratch(scratch, keep={unit.part.key for unit in units})
     if device is not None and scheduler is None:
         from .model import pick_device
 
@@ -103,6 +121,9 @@ def _compute_all(
                 named = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
                 failed[unit] = f"{named}{error}"
                 say(f"  failed: {failed[unit]}")
+            with suppress(OSError):  # Only if it is empty: a failed unit's chunks serve a retry.
+                bench.folder.rmdir()
+                scratch.rmdir()
     return failed
 
 
@@ -123,13 +144,14 @@ def _compute(unit: Unit, bench: Bench, execute: Executor, part: Path, store: Pat
         work.keep(bench.folder, kept_states(store, unit.part.key))
     if not part.exists():
         bench.assemble(work, part)
-    shutil.rmtree(bench.folder)
+    for path in bench.folder.iterdir():
+        path.unlink()
 
 
 def _clear_scratch(scratch: Path, *, keep: set[str]) -> None:
     """Remove a study's scratch files, except those that the units in `keep` can resume from."""
     for folder in scratch.glob("*"):
-        if folder.name not in keep or not any(folder.iterdir()):
+        if folder.name not in keep:
             shutil.rmtree(folder)
-    if scratch.exists() and not any(scratch.iterdir()):
+    with suppress(OSError):
         scratch.rmdir()

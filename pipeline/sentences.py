@@ -1,17 +1,20 @@
 """Documents as sentences of tagged words: by spaCy, from CoNLL-U's gold tags, or untagged."""
 
 import re
-import unicodedata
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
 from typing import Any
 
+# Unlike re's, its \w takes in the marks with which scripts such as Devanagari write vowels.
+import regex
+
 # A line break ends a paragraph only after a full stop or before a blank line: text may be wrapped.
 _PARAGRAPH_BREAK = re.compile(r"(?<=[.!?。\"”])[^\S\n]*\n\s*|\n[^\S\n]*\n\s*")
 _SENTENCE_BREAK = re.compile(r"(?<=[.!?])\s+")
-_UNTAGGED_WORD = re.compile(r"(?<![\w'’-])\w+(?![\w'’-])")
+_UNTAGGED_WORD = regex.compile(r"(?<![\w'’-])\w+(?![\w'’-])")
+_ALPHABETIC = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _LONGEST_PARAGRAPH = 20_000
 _MOST_STRINGS = 500_000
 
@@ -25,10 +28,7 @@ class Sentence:
 
 
 def is_alphabetic(form: str) -> bool:
-    # Scripts such as Devanagari write vowels as marks, which `isalpha` does not accept.
-    return form.isalpha() or (
-        form[:1].isalpha() and all(unicodedata.category(c)[0] in "LM" for c in form)
-    )
+    return form.isalpha() or (not form.isascii() and bool(_ALPHABETIC.fullmatch(form)))
 
 
 def _pieces(text: str, breaks: re.Pattern[str]) -> Iterator[str]:
@@ -61,10 +61,16 @@ def gold_tagged(documents: list[str]) -> list[list[Sentence]]:
     import conllu
     from conllu.exceptions import ParseException
 
-    try:
-        return [[_gold(s) for s in conllu.parse(document) if s] for document in documents]
-    except (ParseException, KeyError) as error:
-        raise ValueError(f"The corpus is not valid CoNLL-U with ten columns: {error}") from error
+    def parse(lines: str) -> list[Sentence]:
+        try:
+            return [_gold(tokens) for tokens in conllu.parse(lines) if tokens]
+        except (ParseException, KeyError) as error:
+            raise ValueError(
+                f"The sentence that begins {lines[:80]!r} is not CoNLL-U with ten columns: {error}"
+            ) from error
+
+    blank_line = re.compile(r"\n\s*\n")
+    return [[s for lines in blank_line.split(d) for s in parse(lines)] for d in documents]
 
 
 def _gold(tokens: Any) -> Sentence:

@@ -6,17 +6,14 @@ from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
 from ..db.files import digest
-from ..db.tables import read_columns
+from ..db.inputs import extension
+from ..db.tables import DELIMITED, JSON_LINES, PARQUET, read_columns
 from .spelling import unknown
 from .study import Source
 
-TABLE_ENDINGS = (".csv", ".tsv", ".jsonl", ".ndjson", ".parquet")
+TABLE_ENDINGS = DELIMITED + JSON_LINES + PARQUET
 TEXT_FORMATS = {".txt": "text", ".md": "text", ".raw": "wikitext", ".tokens": "wikitext"}
 TEXT_FORMATS[".conllu"] = "conllu"
-
-
-def ending(path: Path) -> str:
-    return Path(path.name.lower().removesuffix(".gz")).suffix
 
 
 def files(source: Source, data_dir: Path) -> list[Path]:
@@ -28,14 +25,16 @@ def files(source: Source, data_dir: Path) -> list[Path]:
             matches = [
                 file
                 for file in sorted(path.rglob("*"))
-                if ending(file) in (*TABLE_ENDINGS, *TEXT_FORMATS)
+                if extension(file) in {*TABLE_ENDINGS, *TEXT_FORMATS} - {".json"}  # often metadata
                 and file.stem.lower() not in ("readme", "license", "licence")
                 and not any(part.startswith(".") for part in file.relative_to(path).parts)
             ]
         elif path.exists():
             matches = [path]
         else:
-            matches = [data_dir / name for name in sorted(glob.glob(entry, root_dir=data_dir))]
+            pattern = str(Path(entry).expanduser())
+            names = glob.glob(pattern, root_dir=data_dir, recursive=True)
+            matches = [data_dir / name for name in sorted(names)]
         if not (matches := [match for match in matches if match.is_file()]):
             raise ValueError(
                 f"{source.domain}: there is no data at {path}. Paths in a study are relative to "
@@ -70,11 +69,12 @@ def hash_texts(texts: Iterable[str]) -> str:
     return digest(total.hexdigest())
 
 
-def describe(source: Source) -> str:
+def describe(source: Source, data_dir: Path) -> str:
     """A source for the store, which may be shared: its credit and name, never its folder."""
     named = [Path(entry).name for entry in source.path or ()] or [source.builtin or ""]
     if source.hub is not None:
-        named = ["/".join(Path(source.hub).parts[-2:]), source.config or "", source.split]
+        folder = data_dir / source.hub
+        named = [folder.name if folder.is_dir() else source.hub, source.config or "", source.split]
     return "; ".join(filter(None, [source.credit, ", ".join(filter(None, named))]))
 
 

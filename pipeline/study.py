@@ -16,6 +16,7 @@ from pydantic import (
 from ..geometry.arguments import MAX_POINTS
 from ..geometry.dimension import DEFAULT_SCALES, requests
 from ..geometry.four_point import MAX_QUADRUPLES
+from ..geometry.pair_distances import DISTANCES
 from .levels import default_levels
 from .spelling import unknown
 
@@ -23,8 +24,13 @@ WordClass = Literal[
     "NOUN", "VERB", "ADJ", "ADV", "PROPN", "ADP", "AUX", "CCONJ", "DET", "INTJ", "NUM", "PART",
     "PRON", "SCONJ", "mixed", "any",
 ]  # fmt: skip
-Distance = Literal["euclidean", "cosine", "l2", "centred_l2"]
 MAX_LEVELS = 60
+
+
+def _distance(name: str) -> str:
+    if name not in DISTANCES:
+        raise ValueError(unknown("distance", name, DISTANCES))
+    return name
 
 
 def _listed(value: Any) -> Any:
@@ -171,7 +177,9 @@ class Dimension(Section):
 class Hyperbolicity(Section):
     prompts: Annotated[tuple[PromptSet, ...], *_MANY]
     quadruples: Annotated[int, Field(ge=1, le=MAX_QUADRUPLES)] = 2000
-    distances: Annotated[tuple[Distance, ...], *_MANY] = ("euclidean",)
+    distances: Annotated[tuple[Annotated[str, AfterValidator(_distance)], ...], *_MANY] = (
+        "euclidean",
+    )
     new_tokens: NonNegativeInt = 0
     """Above 0, continue each prompt greedily and measure three spans."""
     chat_template: bool = False

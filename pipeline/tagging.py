@@ -7,7 +7,7 @@ import signal
 import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ProcessPoolExecutor
+from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
@@ -21,7 +21,7 @@ from threadpoolctl import threadpool_limits
 from ..db.files import atomic, digest, locked
 from ..geometry.devices import cores
 from .documents import documents, format_of
-from .progress import stage
+from .progress import say, stage
 from .sentences import Sentence, gold_tagged, spacy_tagged, untagged
 from .sources import hash_files
 from .study import Corpus
@@ -48,14 +48,15 @@ def find_tagger(corpus: Corpus, data_dir: Path) -> Tagger:
     if (folder / "config.cfg").is_file():
         content = hash_files(path for path in sorted(folder.rglob("*")) if path.is_file())
         return Tagger(f"{folder.name} {content}", partial(spacy_tagged, str(folder)))
+    package = corpus.tagger.replace("-", "_")
     try:
-        name = f"{corpus.tagger} {version(corpus.tagger)}"
+        name = f"{package} {version(package)}"
     except PackageNotFoundError:
         raise ValueError(
             f"{corpus.domain}: the spaCy model {corpus.tagger} is not installed. Run "
             f"`python -m spacy download {corpus.tagger}`, or name a folder with its config.cfg."
         ) from None
-    return Tagger(name, partial(spacy_tagged, corpus.tagger))
+    return Tagger(name, partial(spacy_tagged, package))
 
 
 def tags_key(content_key: str, tagger: Tagger) -> str:
@@ -64,7 +65,7 @@ def tags_key(content_key: str, tagger: Tagger) -> str:
 
 def tag_corpus(corpus: Corpus, data_dir: Path, tagger: Tagger, folder: Path) -> list[Path]:
     """The corpus's shards in `folder`. Only those that are missing are made."""
-    with locked(folder):
+    with locked(folder, waiting=lambda: say(f"Waiting for another run to tag {corpus.domain}.")):
         complete = folder / "complete"
         if complete.exists():
             count = int(complete.read_text())
@@ -118,6 +119,10 @@ def _tag_shards(
                 path, future = running.popleft()
                 yield path, future.result()
         yield from ((path, future.result()) for path, future in running)
+    except BrokenExecutor as error:
+        raise ValueError(
+            "A tagging process died, perhaps for lack of memory. The same command resumes."
+        ) from error
     finally:
         pool.shutdown(cancel_futures=True)
 

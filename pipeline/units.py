@@ -67,7 +67,7 @@ def expand(study: Study, folders: Folders) -> Expansion:
         if study.dimension:
             units += _dimension_units(study, study.dimension, designs, checkpoint)
         if study.hyperbolicity:
-            units += _prompt_units(study, study.hyperbolicity, prompts, checkpoint)
+            units += _prompt_units(study, study.hyperbolicity, prompts, checkpoint, folders.data)
     return Expansion(designs, units, failures)
 
 
@@ -106,7 +106,11 @@ def _dimension_units(
 
 
 def _prompt_units(
-    study: Study, section: Hyperbolicity, prompts: list[dict[str, str]], checkpoint: Checkpoint
+    study: Study,
+    section: Hyperbolicity,
+    prompts: list[dict[str, str]],
+    checkpoint: Checkpoint,
+    data_dir: Path,
 ) -> Iterator[Unit]:
     for source, texts in zip(section.prompts, prompts, strict=True):
         part = _part(
@@ -117,7 +121,7 @@ def _prompt_units(
             kind="hyperbolicity",
             domain=source.domain,
             data_key=digest(texts),
-            source=describe(source),
+            source=describe(source, data_dir),
         )
         work = partial(prompt_work.lay_out, section, texts, study.seed, checkpoint)
         yield Unit(part, checkpoint, work)
@@ -130,7 +134,7 @@ def _part(
     draw: dict[str, Any],
     **data: Any,
 ) -> Part:
-    """The names of the study, model and domain are not hashed: renaming recomputes nothing."""
+    """The names of the study, model and domain are not hashed: a part on disk serves any."""
     shared = study.model_dump(include={"seed", "dtype", "final_norm"})
     settings = settings | shared | {"method_version": METHOD_VERSION}
     # The order of a list of scales, estimators or distances decides nothing.

@@ -169,6 +169,9 @@ def start(folder, *arguments, prelude="", **options):
 
 def command(folder, *arguments, **options):
     process = start(folder, *arguments, **options)
-    printed, _ = process.communicate(timeout=300)
+    try:
+        printed, _ = process.communicate(timeout=150)
+    finally:
+        process.kill()
     assert "Traceback" not in printed, printed
     return process.returncode, printed

@@ -48,9 +48,10 @@ def run(
 ) -> None:
     """Compute a study and publish its results. The same command resumes it."""
     from ...db.locations import writable_store
-    from ...pipeline.run import run_study
 
     loaded, folders = _load(study, data_dir, work_dir)
+    from ...pipeline.run import run_study
+
     store, start_from = writable_store(db)
     try:
         outcome = run_study(
@@ -93,33 +94,33 @@ def status(
     work_dir: WorkOption = _WORK_DIR,
 ) -> None:
     """Show what a store holds, and what it still lacks of a study."""
-    from ...db.holdings import contents, published
+    from ...db.holdings import contents, parts_of
     from .study_tables import print_contents, print_lacking
 
     store = open_store(db)
     print_contents(contents(store))
     if study is not None:
+        loaded, folders = _load(study, data_dir, work_dir)
         from ...pipeline.units import expand
 
-        loaded, folders = _load(study, data_dir, work_dir)
         expanded = expand(loaded, folders)
-        in_store = published(store, [unit.part for unit in expanded.units])
+        in_store = parts_of(store, loaded.name) & {unit.part for unit in expanded.units}
         print_lacking(loaded, expanded.units, in_store, folders)
         _end(expanded.failures)
 
 
 def _load(study: str, data_dir: Path, work_dir: Path) -> tuple["Study", "Folders"]:
-    from ...pipeline.study_file import load_study
-    from ...pipeline.units import Folders
-
-    loaded = load_study(study)
-    needed = ["torch", "transformers", "spacy", "conllu", "datasets"]
+    """A study and its folders. Call it before importing the rest of the pipeline."""
+    needed = ["torch", "transformers", "spacy", "conllu", "regex", "datasets"]
     if missing := [name for name in needed if find_spec(name) is None]:
         raise ValueError(
             f"Studies need {', '.join(missing)}. In the project's folder, run: "
             'pip install ".[pipeline]"'
         )
-    return loaded, Folders(data_dir.absolute(), work_dir.absolute())
+    from ...pipeline.study_file import load_study
+    from ...pipeline.units import Folders
+
+    return load_study(study), Folders(data_dir.absolute(), work_dir.absolute())
 
 
 def _end(failures: "list[Failure]") -> None:

@@ -121,3 +121,13 @@ def test_a_repeated_document_supplies_its_samples_once(design):
     (folder / "many.conllu").write_text((folder / "one.conllu").read_text() * 30)
     with pytest.raises(ValueError, match="cannot fill"):
         design(path="many.conllu", total=40, levels=[1]).check()
+
+
+def test_a_comparison_too_large_is_refused_with_fewer_words(design):
+    settings = {"design": "comparison", "word_classes": ["NOUN", "ADP"], "total": 200}
+    with pytest.raises(ValueError, match="cannot fill") as refusal:
+        design(**settings, matched_words=100).check()
+    words = int(re.search(r"total = 200 with matched_words = (\d+)", str(refusal.value))[1])
+    assert (
+        len(words_of(drawn(design(**settings, matched_words=words, partitions=1))[1][0])) == words
+    )

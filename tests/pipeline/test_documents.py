@@ -38,7 +38,7 @@ def test_every_container_gives_the_same_documents(tmp_path):
     (tmp_path / "texts/2.txt.gz").write_bytes(gzip.compress(TEXTS[1].encode()))
     for other in ("README.md", ".hidden/3.txt", "picture.png"):
         (tmp_path / "texts" / other).write_text("not part of it")
-    for path in ("a.csv", "a.CSV.gz", "*.parquet", "a.jsonl.gz", "texts"):
+    for path in ("a.csv", "a.CSV.gz", "*.parquet", "a.jsonl.gz", "texts", "**/[12].[tT]*"):
         assert read(tmp_path, path=path) == TEXTS
 
 
@@ -66,7 +66,14 @@ def test_a_folder_in_the_hubs_layout(tmp_path):
 def test_unreadable_corpora_name_the_cause(tmp_path):
     (tmp_path / "a.txt").write_bytes("Größe".encode("cp1252"))
     (tmp_path / "b.conllu").write_text("")
-    for path, message in [("a.txt", "UTF-8"), ("gone", "--data-dir"), (".", "mix the formats")]:
+    (tmp_path / "c.conll").write_text("")
+    cases = {
+        "a.txt": "UTF-8",
+        "gone": "--data-dir",
+        ".": "mix the formats",
+        "c.conll": "Set format",
+    }
+    for path, message in cases.items():
         with pytest.raises(ValueError, match=message):
             read(tmp_path, path=path)
 
@@ -98,6 +105,8 @@ def test_gold_tags_with_multiword_tokens_and_space_after():
 
 def test_words_in_scripts_with_marks_are_alphabetic():
     assert [sentences.is_alphabetic(w) for w in ("किताब", "été", "b2b", "n't")] == [1, 1, 0, 0]
+    [[sentence]] = sentences.untagged(["भारत well-known"])
+    assert sentence.words == [("भारत", "X", 4)]
 
 
 def tagged(folder, **settings):

@@ -1,5 +1,6 @@
 """Kills, interruptions, a full disk and a cluster, with real processes."""
 
+import shutil
 import signal
 import subprocess
 import sys
@@ -93,17 +94,21 @@ def test_two_runs_into_one_store_lose_nothing(uninterrupted, tmp_path):
 
 
 WORKER_PRELOAD = """
-import os, signal
+import contextlib, os, signal
 from layeratlas.pipeline import model
-load, states, calls = model._load_network, model.LanguageModel.last_states, []
+# Dask runs a preload file twice.
+load, states, calls = model.__dict__.setdefault(
+    "plain", (model._load_network, model.LanguageModel.last_states, [])
+)
 def counted(checkpoint):
     print(os.getpid(), file=open("loads", "a"), flush=True)
     return load(checkpoint)
 def fatal_once(self, sequences):
     calls.append(1)
-    if len(calls) == 2 and not os.path.exists("killed"):
-        os.mkdir("killed")
-        os.kill(os.getpid(), signal.SIGKILL)
+    with contextlib.suppress(FileExistsError):
+        if len(calls) == 2:
+            os.mkdir("killed")
+            os.kill(os.getpid(), signal.SIGKILL)
     return states(self, sequences)
 model._load_network, model.LanguageModel.last_states = counted, fatal_once
 """
@@ -143,3 +148,9 @@ def test_a_cluster_gives_the_same_numbers_though_a_worker_is_killed(
     assert_finished(tmp_path, expected, rtol=1e-4)
     loads = (tmp_path / "loads").read_text().split()
     assert (tmp_path / "killed").exists() and len(loads) == len(set(loads)) == 2
+
+    broken = shutil.copytree(settings["models"][0], tmp_path / "broken")
+    (broken / "model.safetensors").unlink()
+    tiny.write_study(tmp_path, settings | {"models": [str(broken)]})
+    status, printed = tiny.command(tmp_path, *RUN, "--scheduler", cluster, prelude=SMALL_PIECES)
+    assert status == 1 and printed.count("Failed: broken") == 3 and "safetensors" in printed

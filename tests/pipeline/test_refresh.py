@@ -109,3 +109,27 @@ def test_plan_shows_conditions_and_work_without_loading_weights(tiny_models, tmp
     rows = [line.split() for line in printed.splitlines()]
     assert status == 0 and "In all: roughly" in printed
     assert ["8", "8", "local", "transition"] in rows and ["32", "2", "global", "global"] in rows
+
+
+def test_a_series_holds_only_the_draws_and_names_that_its_study_lists(first, tmp_path, capsys):
+    first["dimension"] = tiny.DIMENSION | {"partitions": 1}
+    assert tiny.run(tmp_path, first).computed == 0
+    assert "Removed 2 stale units" in capsys.readouterr().err
+    first["dimension"]["vocabulary_seeds"] = [1]
+    first["hyperbolicity"] = {"prompts": [tiny.PROMPTS["prompts"][0] | {"domain": "renamed"}]}
+    tiny.run(tmp_path, first)
+    first["hyperbolicity"]["prompts"][0]["credit"] = "Its authors"
+    assert tiny.run(tmp_path, first).computed == 0
+    found = held(tmp_path).query("model == 'gpt2'")
+    assert found["domain"].tolist() == ["made-up", "renamed"]
+    assert found["vocabulary_seed"].iloc[0] == 1 and "Its authors" in found["source"].iloc[1]
+
+
+def test_scratch_files_outlive_a_model_that_is_briefly_missing(tmp_path):
+    settings, broken = tiny.settings([tmp_path / "model"]), tmp_path / "model"
+    broken.mkdir()
+    chunk = tiny.folders(tmp_path).scratch(tiny.Study(**settings)) / "unit/states-0.npy"
+    chunk.parent.mkdir(parents=True)
+    chunk.touch()
+    assert "no config.json" in tiny.run(tmp_path, settings).failures[0].cause
+    assert chunk.exists()
