@@ -70,9 +70,12 @@ def token_set_profiles(store: Store, series: HyperbolicitySlice) -> pd.DataFrame
     """`depth_profiles` for all tokens and without sinks, on the prompts that are valid in both."""
     both = [replace(one, tokens=tokens) for one in listed(series) for tokens in ("all", "no_sinks")]
     sql = f"""
-        WITH paired AS (
-            SELECT *, count(delta_rel) OVER prompt = 2 AS valid, min(note) OVER prompt AS reason
-            FROM chosen WINDOW prompt AS (PARTITION BY part_id, span, distance, example, layer)
+        WITH unpaired AS (
+            SELECT part_id, span, distance, example, layer, min(note) AS reason
+            FROM chosen GROUP BY ALL HAVING count(delta_rel) < 2
+        ), paired AS (
+            SELECT *, unpaired.layer IS NULL AS valid
+            FROM chosen LEFT JOIN unpaired USING (part_id, span, distance, example, layer)
         ), measured AS (
             SELECT * REPLACE (
                 if(valid, delta_rel, NULL) AS delta_rel, if(valid, lower_gap, NULL) AS lower_gap,

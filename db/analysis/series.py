@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass, fields
+from math import prod
 from typing import Any
 
 import pandas as pd
@@ -108,10 +109,14 @@ def query_series(
     wanted = listed(series)
     values = {name: [getattr(one, name) for one in wanted] for name in columns}
     lists = {name: f"${name}::{'INTEGER' if name == 'total' else 'VARCHAR'}[]" for name in columns}
-    # The filters let DuckDB skip other parts unread. The join then keeps the exact combinations.
+    # The filters let DuckDB skip other parts unread. The join drops unwanted combinations.
     filters = [f"{name} IN {lists[name]}" for name in columns if None not in values[name]]
     chosen = f"SELECT * FROM {view} WHERE {' AND '.join(filters)}"
-    if len(wanted) != 1 or len(filters) < len(columns):
+    distinct = {name: list(dict.fromkeys(found)) for name, found in values.items()}
+    combinations = set(zip(*values.values(), strict=True))
+    if len(combinations) == prod(map(len, distinct.values())) and len(filters) == len(columns):
+        values = distinct
+    else:
         chosen = f"""
             SELECT * FROM ({chosen}) AS found
             SEMI JOIN (SELECT {", ".join(f"unnest({lists[c]}) AS {c}" for c in columns)}) AS wanted
