@@ -50,9 +50,9 @@ class Visit:
         return self.run()
 
     def unfold(self):
-        for fold in self.app.get("expander"):
+        for fold in (folds := self.app.get("expander")):
             self.app.session_state[fold.key] = True
-        return self.run()
+        return self.run() if folds else self
 
     @property
     def url(self):

@@ -28,7 +28,7 @@ def collapse(
 ) -> alt.LayerChart:
     """ID at one layer against k/m, or against n, with a curve for each k. The axis of ID spans
     `limits`, so that layers can share it."""
-    y = log_axis("dimension", _ID_TICKS, grid=True)
+    y = log_axis("dimension", _ID_TICKS, "Intrinsic dimension (log scale)", grid=True)
     y["scale"]["domain"] = [float(limit) for limit in limits]
     x, behind = log_axis("n", data["n"]), []
     if collapsed:
@@ -45,7 +45,7 @@ def collapse(
             dashed_rule(_TRANSITION, x=1),
             label("k = m", above | {"color": _TRANSITION, "fontWeight": 600}, x=1),
             label("← local", above | {"align": "right", "dx": -30}, x=1),
-            label("global →", above | {"align": "left", "dx": 30}, x=1),
+            label("global →", above | {"align": "left", "dx": 12}, x=2),
         ]
     return curves(
         data.assign(curve=data["k"].astype(str)),

@@ -22,7 +22,7 @@ def files(label: str, key: str, limits: str, *, several: bool = False) -> list[U
     given: Any = st.file_uploader(
         label, accept_multiple_files=several, key=f"upload-{key}", max_upload_size=_MEGABYTES
     )
-    cards.say(f"Up to {_MEGABYTES} MB and {limits}. Files stay in your session and are not saved.")
+    cards.say(f"Up to {_MEGABYTES} MB and {limits}. Files stay in your session.")
     given = given if several else [given] if given else []
     if len(given) > MAX_FILES or sum(file.size for file in given) > UPLOAD_LIMITS.bytes:
         raise ValueError(

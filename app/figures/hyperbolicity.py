@@ -70,7 +70,7 @@ def across_models(store: Store, series: Several) -> Figure:
 
 
 def distributions(store: Store, domains: Several, layer: Layer) -> Figure:
-    data: Any = analysis.histograms(store, domains, layer)
+    data: Any = analysis.histograms(store, domains, layer, bins=20)
     notes = [] if len(data) else [NO_PROMPTS]
     if len(domains) > 1 and len(data):
         test = analysis.kruskal_wallis(store, domains, "domain", layer).iloc[0]

@@ -43,7 +43,9 @@ def report_html(store: Store) -> str:
         footer=escape(f"Made by LayerAtlas {version('layeratlas')} from {store.path.name}."),
         # Packed, the data is a tenth of the size, and users' words cannot end the script element.
         data=base64.b64encode(gzip.compress(json.dumps(views).encode(), 6, mtime=0)).decode(),
-        vega=vl_convert.javascript_bundle(None).replace("</script", "<\\/script"),
+        vega=vl_convert.javascript_bundle("window.vegaEmbed = vegaEmbed").replace(
+            "</script", "<\\/script"
+        ),
         script=_text("page.js"),
     )
 

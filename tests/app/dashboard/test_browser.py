@@ -47,7 +47,8 @@ def click(page, name, url):
 def test_every_view_draws_and_fetches_nothing_from_elsewhere(site, tab):
     with tab(site, viewport={"width": 1300, "height": 900}) as page:
         page.wait_for_selector(MARKS, state="attached")
-        settle(page)
+        click(page, "MLE finds the same transition.", "view=prediction.*estimator=mle")
+        assert page.locator(".la-subject").first.inner_text().endswith("MLE")
         current = None
         for path, view in EVERY_VIEW[1:]:
             if path != current:
@@ -66,6 +67,9 @@ def test_the_url_restores_the_view_on_a_dark_phone(site, tab):
     with tab(f"{site}/dimension?model=toy/large") as page:
         click(page, "MLE", "estimator=mle")
         click(page, "8", "k=8")
+        click(page, "16", "k=16")
+        page.go_back()
+        page.get_by_text("MLE at k = 8").wait_for()
         click(page, "Transition", "/transition.*estimator=mle")
         click(page, "Dimension", "/dimension.*k=8")
         url, subject = page.url, page.locator(".la-subject").inner_text()
@@ -75,20 +79,6 @@ def test_the_url_restores_the_view_on_a_dark_phone(site, tab):
         assert page.locator(".la-subject").inner_text() == subject
         chart = page.locator('[data-testid="stVegaLiteChart"] svg.marks').bounding_box()
         assert 300 < chart["x"] + chart["width"] <= 390
-
-
-def test_back_undoes_a_choice(site, tab):
-    with tab(f"{site}/dimension") as page:
-        click(page, "MLE", "estimator=mle")
-        page.go_back()
-        page.get_by_text("GRIDE at k").wait_for()
-        assert "estimator=gride" in page.url
-
-
-def test_a_claim_leads_to_its_view(site, tab):
-    with tab(site) as page:
-        click(page, "MLE finds the same transition.", "view=prediction.*estimator=mle")
-        assert page.locator(".la-subject").first.inner_text().endswith("MLE")
 
 
 def test_a_chart_has_tooltips_and_downloads(site, tab):

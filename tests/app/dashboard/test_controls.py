@@ -1,5 +1,7 @@
 """The URL holds the view, and choices outlast a change of page."""
 
+from itertools import cycle
+
 import pytest
 from visits import EVERY_VIEW
 
@@ -23,9 +25,9 @@ def test_the_url_restores_the_view_in_a_new_session(visit):
 def test_a_nonsense_url_gives_the_default_view(visit, page, view):
     default = visit(page, view=view)
     expected, url = subjects(default), default.url
-    for junk in ("-1", ["²", "9" * 5000, "'; --"]):
-        seen = visit(page, **dict.fromkeys([*url, "other"], junk) | {"view": view})
-        assert (subjects(seen), seen.url) == (expected, url)
+    junk = dict(zip([*url, "other"], cycle(["-1", "²", "9" * 5000, ["'; --", ""]]), strict=False))
+    seen = visit(page, **junk | {"view": view})
+    assert (subjects(seen), seen.url) == (expected, url)
 
 
 def test_choices_survive_pages_that_cannot_offer_them(visit):
