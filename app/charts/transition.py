@@ -35,7 +35,7 @@ def collapse(
         low, high = (log2(ratio) for ratio in (data["k_over_m"].min(), data["k_over_m"].max()))
         x = log_axis(
             "k_over_m",
-            [4.0**power for power in range(floor(low / 2), ceil(high / 2) + 1)],
+            [4.0**power for power in range(ceil(low / 2), floor(high / 2) + 1)],
             "k/m (neighbours ÷ samples of each word)",
             labelExpr="datum.value < 1 ? '1/' + round(1 / datum.value) : datum.value",
         )

@@ -27,7 +27,7 @@ def text(words: str, style: str = "note") -> str:
 
 
 def heading(figure: Figure) -> str:
-    return f'<h3 class="la-title">{escape(figure.title)}</h3>{text(figure.subject, "subject")}'
+    return _heading(figure.title, figure.subject)
 
 
 def body(figure: Figure) -> str:
@@ -88,7 +88,13 @@ def evidence(claim: Any) -> str:
 def tally(paper: str, verdicts: Iterable[str]) -> str:
     counts = Counter(verdicts)
     words = f"{counts[HOLDS]} hold · {counts[FAILS]} do not · {counts[UNTESTED]} not tested here"
-    return f'<h3 class="la-title">{escape(paper)}</h3>{text(words, "subject")}'
+    return _heading(paper, words)
+
+
+def _heading(title: str, subject: str) -> str:
+    """A line breaks between the subject's parts before it breaks within one."""
+    parts = " · ".join(f"<span>{escape(part)}</span>" for part in subject.split(" · "))
+    return f'<h3 class="la-title">{escape(title)}</h3><p class="la-subject">{parts}</p>'
 
 
 def _cell(value: Any, pattern: str | None) -> str:

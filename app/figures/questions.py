@@ -32,7 +32,7 @@ QUESTIONS = {
         "Words",
         "Do words cluster enough to sway ID?",
         "If a point's neighbours share its word, then word classes with different vocabularies "
-        "differ in ID for that reason alone.",
+        "can differ in ID for that reason alone.",
     ),
     "hyperbolicity": Question(
         "Hyperbolicity",
