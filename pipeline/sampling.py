@@ -73,8 +73,8 @@ def draw_vocabulary(
                     vocabulary.append(Word(pool, number, masks, witness))
             if len(have) < quota[level]:
                 raise Shortfall(
-                    f"n = {sum(q[level] for q in quotas.values()):,} needs {quota[level]:,} "
-                    f"{tag} words with {m:,} samples each, and the corpus supplies {len(have):,}"
+                    f"n = {sum(q[level] for q in quotas.values()):,} needs {m:,} samples of each "
+                    f"word, which {len(have):,} of the {quota[level]:,} {tag} words can supply"
                 )
     return vocabulary
 

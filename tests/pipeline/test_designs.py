@@ -106,7 +106,9 @@ def test_a_comparison_has_natural_and_matched_frequencies(design):
 
 
 def test_a_design_too_large_is_refused_with_one_that_fits(design):
-    with pytest.raises(ValueError, match="n = 1 needs 1 NOUN words with 1,000 samples") as refusal:
+    with pytest.raises(
+        ValueError, match="n = 1 needs 1,000 samples of each word, which 0"
+    ) as refusal:
         design(total=1000).check()
     total = int(re.search(r"can fill is total = (\d+)", str(refusal.value))[1])
     assert total == np.count_nonzero(np.diff(design().pool("NOUN").starts))
