@@ -38,7 +38,6 @@ reference: .venv-reference/.ready
 .venv/.base: pyproject.toml requirements.txt
 	$(PYTHON) -m venv .venv
 	$(BIN)/python $(INSTALL) -r requirements.txt
-	$(BIN)/python $(INSTALL) -e .
 	touch $@
 
 .venv/.pipeline: .venv/.base
