@@ -125,7 +125,7 @@ def heat_map(data: Any, low: float, high: float) -> alt.LayerChart:
 
 def scale_points(data: Any) -> alt.LayerChart:
     """Each model's median and quartiles against its size. A line joins the sizes of a `curve`."""
-    billions = "replace(format(datum.value, '.2~s'), 'G', 'B')"
+    billions = "replace(format(datum.value, '.3~s'), 'G', 'B')"
     x = log_axis("parameters", data["parameters"], labelExpr=billions)
     x["scale"]["padding"] = 40
     y = axis("median", scale={"zero": False})

@@ -80,15 +80,22 @@ def views(names: dict[str, str]) -> str:
 
 
 def several(
-    label: str, key: str, options: Iterable[T], default: Sequence[T], *, most: int, width: int
+    label: str,
+    key: str,
+    options: Iterable[T],
+    default: Sequence[T],
+    *,
+    most: int,
+    width: int,
+    name: Callable[[T], str] = str,
 ) -> list[T]:
     """A list to pick from. With nothing picked, the default is shown."""
     offered = list(dict.fromkeys(options))
     picks = ([each for each in offered if str(each) in past] for past in _history(key))
     value = (next(filter(None, picks), None) or list(default))[:most]
     st.session_state["shown"][key] = [str(each) for each in value]
-    look = {"max_selections": most, "width": width, "select_all": False}
-    st.multiselect(label, offered, value, **look, **_bound(key, offered, value))
+    look = {"max_selections": most, "width": width, "select_all": False, "wrap": True}
+    st.multiselect(label, offered, value, name, **look, **_bound(key, offered, value))
     return value
 
 

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from typing import Any
 
 from ..figures import dimension, hyperbolicity
+from ..figures.words import short_names
 from . import cards, controls, slices
 from .atlas import ask
 
@@ -41,8 +42,12 @@ def _one(ids: Sequence[Any], prompts: Sequence[Any]) -> Sequence[Any]:
 
 def _several(ids: Sequence[Any], prompts: Sequence[Any]) -> Sequence[Any]:
     offered = [name for name in _MEASURES if (prompts if name == "delta" else ids)]
+    richer = len({one.model for one in prompts}) > len({one.model for one in ids})
     with cards.toolbar():
-        measure = controls.switch("Measure", "measure", offered, name=_MEASURES.__getitem__)
+        default = "delta" if richer else "dimension"
+        measure = controls.switch(
+            "Measure", "measure", offered, default, name=_MEASURES.__getitem__
+        )
         if measure == "delta":
             series = _models(slices.narrow(prompts, "domain", *slices.PROTOCOL_FIELDS, "tokens"))
             figure = ask(hyperbolicity.across_models, series)
@@ -58,7 +63,8 @@ def _several(ids: Sequence[Any], prompts: Sequence[Any]) -> Sequence[Any]:
 
 def _models(series: Sequence[Any]) -> list[Any]:
     models = [one.model for one in series]
-    chosen = controls.several("Models", "models", models, models[:4], most=8, width=560)
+    name = short_names(models).__getitem__
+    chosen = controls.several("Models", "models", models, models[:4], most=8, width=540, name=name)
     return [one for one in series if one.model in chosen]
 
 

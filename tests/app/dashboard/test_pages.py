@@ -26,7 +26,7 @@ OTHER_CHOICES = {
     "distance": ["cosine"],
     "depth": ["embedding"],
     "y": ["log"],
-    "measure": ["same-word", "delta"],
+    "measure": ["dimension", "same-word"],
 }
 
 
