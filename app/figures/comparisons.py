@@ -133,7 +133,18 @@ def spans(store: Store, series: Several, layer: Layer) -> Figure:
         data.drop(columns="curve"),
         charts.span_intervals(drawn) if len(data) else None,
         notes=[] if len(data) else [NO_PROMPTS],
+        warning=_few_prompts(drawn),
     )
+
+
+def _few_prompts(data: Any) -> str | None:
+    """A model that stops at once leaves a span without points, and its median with few prompts."""
+    most = data["n_prompts"].max()
+    few = data[data["n_prompts"] < 0.9 * most]
+    places = [f"{row.n_prompts:,} for {row.curve}'s {row.span} span" for row in few.itertuples()]
+    if not places:
+        return None
+    return f"Of {most:,} prompts, fewer have four tokens to measure: {', '.join(places)}."
 
 
 def _with_names(data: Any, series: Several, column: str) -> Any:

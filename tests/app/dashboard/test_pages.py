@@ -112,6 +112,11 @@ def test_comparing_across_regimes_says_so(visit):
     assert matched.warning is None
 
 
+def test_a_span_with_few_prompts_says_so(visit):
+    warning = visit("compare", view="generation").figures[0].warning
+    assert "Of 6 prompts" in warning and "5 for small's prompt span" in warning
+
+
 def test_every_claim_links_to_a_view_of_its_case(visit, store_files):
     table = claims(Store(store_files["full"]))
     assert len(visit("overview").app.get("page_link")) == len(CLAIMS)
