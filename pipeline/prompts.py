@@ -29,4 +29,5 @@ def read_prompts(source: PromptSet, data_dir: Path) -> dict[str, str]:
             f"{source.domain}: {uses} prompts have {name!r} in {source.id_column}. Name a column "
             "of distinct ids, or leave id_column out."
         )
-    return {name: row[0] for name, row in zip(names, found, strict=True)}
+    texts = [row[0].rstrip() if source.strip else row[0] for row in found]
+    return dict(zip(names, texts, strict=True))

@@ -120,6 +120,8 @@ class PromptSet(Source):
     """Names the examples. By default they are numbered from 0."""
     limit: PositiveInt | None = None
     """Take only the first prompts."""
+    strip: bool = False
+    """Remove white space from the end of each prompt."""
 
 
 class Dimension(Section):

@@ -201,7 +201,7 @@ CLAIMS = (
         "share of layers at which ADP is above NOUN",
         "≥",
         0.8,
-        _CLASSES,
+        f"{_CLASSES} and over 128 samples of each matched word",
         "class_comparison",
     ),
     Claim(

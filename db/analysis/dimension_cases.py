@@ -83,11 +83,11 @@ def _class_cases(store: Store, classes: list[IdSeries]) -> dict[str, pd.Series]:
     gaps = class_comparison(store, classes, "NOUN", "ADP", k=128).dropna(subset="difference")
     gaps = gaps.assign(above=gaps["difference"] > 0, below=gaps["difference"] < 0)
     case = [name for name in ID_COLUMNS if name != "word_class"]
+    # The paper's matched conditions are local. At the transition, the order is an artefact.
+    matched = gaps.query("design == 'matched' and layer > 0 and first_regime == 'local'")
     return {
         "naive_classes": _over(
             gaps.query("design == 'naive' and layer > 0"), "above", "mean", case
         ),
-        "matched_classes": _over(
-            gaps.query("design == 'matched' and layer > 0"), "below", "mean", case
-        ),
+        "matched_classes": _over(matched, "below", "mean", case),
     }

@@ -1,6 +1,8 @@
 import pytest
 import tiny
 
+from layeratlas.pipeline.prompts import read_prompts
+from layeratlas.pipeline.study import PromptSet
 from layeratlas.pipeline.study_file import load_study, presets
 
 
@@ -49,3 +51,10 @@ def test_files_that_are_no_study(tmp_path):
         load_study(str(tmp_path / "a.toml"))
     with pytest.raises(ValueError, match="Did you mean 'demo'"):
         load_study("dmeo")
+
+
+def test_prompts_are_verbatim_unless_stripped(tmp_path):
+    (tmp_path / "p.jsonl").write_text('{"prompt": " def f():\\n"}\n')
+    for strip, expected in [(False, " def f():\n"), (True, " def f():")]:
+        source = PromptSet(domain="d", path="p.jsonl", strip=strip)
+        assert read_prompts(source, tmp_path) == {"0": expected}

@@ -39,7 +39,7 @@ def id_units(follows):
             height = 2 if (name == higher) == follows else 1
             place = {
                 **GRID,
-                "levels": [8],
+                "levels": [4],
                 "study": "classes",
                 "design": design,
                 "word_class": name,
