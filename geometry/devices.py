@@ -47,6 +47,7 @@ class Cpu:
     xp: Any = np
     # A tile this wide stays in cache, and NumPy sorts each of its rows in SIMD registers.
     tile_bytes = 2000
+    product_points = 1000
     block_elements = 1 << 20
     cache_elements = 1 << 16
 
@@ -88,6 +89,7 @@ class Cuda:
     """torch, with one task at a time."""
 
     tile_bytes = 32_000
+    product_points = 8000
     block_elements = cache_elements = 1 << 26
     lanes = 1
 

@@ -6,7 +6,7 @@ a bound on its rounding error, and the points that fail it are searched again.
 """
 
 from dataclasses import dataclass
-from itertools import combinations_with_replacement
+from itertools import combinations_with_replacement, product
 from math import ceil, sqrt
 from typing import Any
 
@@ -72,6 +72,10 @@ def nearest_neighbours(
             f"{MAX_NEIGHBOUR_PAIRS:,} pairs. Lower k or take a sample."
         )
     return _Search(points, k, indices, device).run()
+
+
+def _within(inner: slice, outer: slice) -> slice:
+    return slice(inner.start - outer.start, inner.stop - outer.start)
 
 
 class _Search:
@@ -144,15 +148,21 @@ class _Search:
             kept[spans[row_span], column_span, : keys.shape[1]] = keys
             kept[spans[row_span], column_span, keys.shape[1] :] = np.inf
 
-        def scan(pair: tuple[int, int]) -> None:
-            i, j = pair
-            tile = cloud.half_squares(spans[i], spans[j])
-            if i == j:
-                own = self.positions[: len(tile)]
-                tile[own, own] = _SELF
-            else:
-                select(tile.T, j, i)
-            select(tile, i, j)
+        # Products are faster on a square of several tiles, as long as every core has some.
+        side = min(device.product_points * len(spans) // count, len(spans) // 2 // device.lanes)
+        groups = [range(len(spans))[some] for some in blocks(len(spans), side)]
+
+        def scan(pair: tuple[range, range]) -> None:
+            rows, columns = (slice(spans[g[0]].start, spans[g[-1]].stop) for g in pair)
+            square = cloud.half_squares(rows, columns)
+            if rows == columns:
+                own = self.positions[: len(square)]
+                square[own, own] = _SELF
+            for i, j in product(*pair):
+                tile = square[_within(spans[i], rows), _within(spans[j], columns)]
+                if rows != columns:
+                    select(tile.T, j, i)
+                select(tile, i, j)
 
         unsure = np.empty(count, bool)
 
@@ -169,7 +179,7 @@ class _Search:
             unsure[rows] = device.get(doubt)
             self.store(rows, device.get(keys))
 
-        device.each(scan, combinations_with_replacement(range(len(spans)), 2))
+        device.each(scan, combinations_with_replacement(groups, 2))
         device.each(merge, spans)
         return np.flatnonzero(unsure)
 

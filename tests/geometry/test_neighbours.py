@@ -23,7 +23,7 @@ def check(X, k, indices, device=None):
 @pytest.mark.parametrize("indices", [False, True])
 @pytest.mark.parametrize("name", MANIFOLDS)
 def test_equals_brute_force_across_tiles(name, indices):
-    check(manifold(name, 1603), 200, indices)
+    check(manifold(name, 3603), 200, indices)
 
 
 @given(st.integers(2, 600), st.integers(1, 9), st.floats(0, 1), st.booleans(), st.integers(0, 99))
