@@ -140,7 +140,7 @@ class _Search:
         key_type = cloud.dtype if self.found.indices is None else np.dtype(np.float64)
         spans = blocks(count, device.tile_bytes // key_type.itemsize)
         share = self.k / len(spans)
-        keep = min(self.k + 1, ceil(share + 4 * sqrt(share) + 3), -(-count // len(spans)))
+        keep = min(self.k + 1, ceil(share + 5 * sqrt(share) + 4), -(-count // len(spans)))
         kept = device.empty((count, len(spans), keep), key_type)
 
         def select(tile: Any, row_span: int, column_span: int) -> None:
