@@ -1,3 +1,3 @@
-from layeratlas.app.dashboard.site import main
+from layeratlas.app.dashboard.site import main  # pyright: ignore[reportMissingImports]
 
 main()

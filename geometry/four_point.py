@@ -82,7 +82,7 @@ def hyperbolicity(
         delta = gaps[0]
         if controls:
             lower_gap = gaps[1]
-            null = null_model(*layers.shape[1:], seed, chosen)
+            null = null_model(count, layers.shape[2], seed, chosen)
             (null_delta,), null_diameter = _largest_gaps(layers, draws[:1], distance, chosen, null)
 
     note = np.full(len(layers), None)
