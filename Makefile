@@ -21,7 +21,7 @@ refresh: .venv/.pipeline
 
 test: setup
 	@$(MAKE) -s reference || echo "Skipping the DADApy tests: building DADApy needs a C compiler."
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --ignore tests/reference $(ARGS)
 	if [ -f .venv-reference/.ready ]; then .venv-reference/bin/pytest tests/reference; fi
 
 lint: setup

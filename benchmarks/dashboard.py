@@ -4,7 +4,8 @@
 
 Each server runs on localhost and is driven over its websocket, as a browser drives it. A change is
 timed from the click's message to the end of the page's run, so drawing is left out. Each view's
-timed changes go to slices that it has not shown before, so none is a stored figure.
+timed changes go to slices that it has not shown before, but an earlier view may have left the same
+figure in the cache.
 """
 
 import os

@@ -1,4 +1,5 @@
 import os
+import sys
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -15,6 +16,12 @@ settings.load_profile("seeded")
 
 # Test processes run beside each other, and waiting OpenMP threads would spin against them.
 os.environ.setdefault("OMP_WAIT_POLICY", "PASSIVE")
+
+
+@pytest.fixture(autouse=True)
+def own_main_module(monkeypatch, original=sys.modules["__main__"]):
+    """Streamlit's AppTest leaves its script as __main__, which a spawned process would run."""
+    monkeypatch.setitem(sys.modules, "__main__", original)
 
 
 @pytest.fixture(scope="session")
