@@ -3,6 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,10 +12,13 @@ import transformers
 
 from ..geometry.devices import without_tf32
 from .checkpoints import Checkpoint
-from .cpu_products import use_onednn
+from .cpu_passes import one_batch_a_core, speed_up
+from .last_block import allow_skipping, reading_only
 from .tokens import Tokens, load_tokenizer, runs
 
 BATCH_TOKENS = 2048
+# Batches that share a CPU are smaller, so that the cores finish a chunk together.
+_SHARED_BATCH_TOKENS = 1024
 
 
 def pick_device(name: str | None) -> str:
@@ -41,9 +45,15 @@ class LanguageModel:
 
         def run(batch: Sequence[Tokens]) -> list[np.ndarray]:
             rows, ends = list(range(len(batch))), [len(sequence) - 1 for sequence in batch]
-            return [self._gather([layer[rows, ends] for layer in self._forward(batch)])]
+            with reading_only(ends):
+                return [self._gather([layer[rows, ends] for layer in self._forward(batch)])]
 
-        return np.concatenate(list(self._in_batches(run, sequences)), axis=1)
+        if self.device != "cpu":
+            return np.concatenate(list(self._in_batches(run, sequences)), axis=1)
+        batches = [sequences[some] for some in runs(sequences, _SHARED_BATCH_TOKENS)]
+        with without_tf32():  # Held out here, the threads cannot undo each other's setting.
+            done = one_batch_a_core(partial(self._halving, run), batches)
+        return np.concatenate([states for halves in done for states in halves], axis=1)
 
     def all_states(self, sequences: Sequence[Tokens]) -> Iterator[np.ndarray]:
         """(layers, tokens, width) for each sequence. Sort them by length first."""
@@ -153,8 +163,9 @@ def load_model(checkpoint: Checkpoint, device: str) -> LanguageModel:
             _loaded.clear()
             gc.collect()
             network = _load_network(checkpoint).to(device)
+            allow_skipping(network.base_model)
             if device == "cpu":
-                use_onednn(network.base_model)
+                speed_up(network.base_model)
             _loaded[checkpoint, device] = LanguageModel(checkpoint, device, network)
         return _loaded[checkpoint, device]
 

@@ -23,6 +23,7 @@ def sequences(count=40):
 @pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
 def test_batched_states_equal_plain_passes(tiny_models, architecture, monkeypatch):
     monkeypatch.setattr(models, "BATCH_TOKENS", 400)
+    monkeypatch.setattr(models, "_SHARED_BATCH_TOKENS", 200)
     model = loaded(tiny_models / architecture)
     plain = [tiny.plain_states(tiny_models / architecture, tokens) for tokens in sequences()]
     last = np.stack([states[:, -1] for states in plain], axis=1)

@@ -1,0 +1,43 @@
+"""Skipping what a model's last block computes for tokens whose states nobody reads."""
+
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
+from typing import Any
+
+import torch
+
+# Architectures whose feed-forward layer is known to treat each token alone, and their blocks.
+_BLOCKS = {"gpt2": "h", "gpt_neox": "layers", "llama": "layers", "qwen2": "layers", "qwen3": "layers"}
+_read: ContextVar[Sequence[int] | None] = ContextVar("read", default=None)
+
+
+def last_feed_forward(network: Any) -> Any:
+    """The layer that `reading_only` shortens, if there is one."""
+    blocks = _BLOCKS.get(network.config.model_type)
+    stock = type(network).__module__.startswith("transformers.models.")
+    return getattr(network, blocks)[-1].mlp if blocks and stock else None
+
+
+def allow_skipping(network: Any) -> None:
+    if layer := last_feed_forward(network):
+        layer.forward = partial(_where_read, layer.forward)
+
+
+@contextmanager
+def reading_only(positions: Sequence[int]) -> Iterator[None]:
+    """Meanwhile, this thread's last layer is right only at one position of each sequence."""
+    before = _read.set(positions)
+    try:
+        yield
+    finally:
+        _read.reset(before)
+
+
+def _where_read(plain: Callable[[Any], Any], x: torch.Tensor) -> torch.Tensor:
+    if (positions := _read.get()) is None:
+        return plain(x)
+    rows, result = range(len(x)), torch.zeros_like(x)
+    result[rows, positions] = plain(x[rows, positions])
+    return result
