@@ -53,3 +53,12 @@ def magnitude(points: np.ndarray) -> float:
 def power_of_two_above(value: float) -> float:
     """A unit near `value` that divides numbers without rounding them."""
     return 2.0 ** int(np.clip(np.frexp(value)[1], -1000, 1000))
+
+
+def dot_product_error(width: int, dtype: np.dtype) -> tuple[float, float]:
+    """Bounds on the error of x·y: as a share of |x| |y| / 2 from rounding, and from underflow.
+
+    The error grows as the root of the length (Higham and Mary, 2019).
+    """
+    limits = np.finfo(dtype)
+    return 2 * (width + 2) ** 0.5 * float(limits.eps), float(limits.tiny) * width

@@ -6,17 +6,18 @@ s1 <= s2 <= s3. A tree has s3 = s2.
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import lru_cache
-from itertools import combinations, pairwise
+from functools import lru_cache, partial
+from itertools import combinations
 from math import comb, sqrt
 from typing import Any
 
 import numpy as np
 
 from .arguments import as_points, magnitude, whole_number
-from .devices import Device, blocks, choose_device
+from .devices import Cpu, Device, blocks, choose_device
 from .null import null_model
 from .pair_distances import DISTANCES, column_maxima, pair_distances
+from .screening import Screen
 
 TOO_FEW_POINTS = "fewer than four points"
 MAX_QUADRUPLES = 5_000_000
@@ -25,6 +26,7 @@ DELTA_REL_CEILING = 1 - 1 / sqrt(2)
 # The two ends of ab, ac and ad, then of cd, bd and bc.
 _PAIRS = np.array([[0, 0, 0, 2, 1, 1], [1, 2, 3, 3, 3, 2]])
 _WORTH_THREADS = 15_000_000
+_LEAST_SCREENED = 32
 
 
 @dataclass(frozen=True)
@@ -76,14 +78,14 @@ def hyperbolicity(
         draws = [_distinct_quadruples(count, quadruples, seed)]
         if controls:
             draws.append(np.random.default_rng([seed, 1]).integers(count, size=(4, quadruples)))
-        gaps, diameter = _largest_gaps(layers, draws, distance, chosen)
+        *gaps, diameter = _largest_gaps(layers, draws, distance, chosen)
         if not np.isfinite(diameter).all():
             magnitude(points)
         delta = gaps[0]
         if controls:
             lower_gap = gaps[1]
             null = null_model(count, layers.shape[2], seed, chosen)
-            (null_delta,), null_diameter = _largest_gaps(layers, draws[:1], distance, chosen, null)
+            null_delta, null_diameter = _largest_gaps(layers, draws[:1], distance, chosen, null)
 
     note = np.full(len(layers), None)
     note[diameter == 0] = "all points coincide"
@@ -127,37 +129,64 @@ def _largest_gaps(
     distance: str,
     device: Device,
     transform: Callable[[Any], Any] | None = None,
-) -> tuple[np.ndarray, np.ndarray]:
-    """Each layer's largest (s3 - s2) / 2 in the first draw and (s2 - s1) / 2 in the second, if
-    there is one; and its diameter."""
-    xp, (depth, count, width) = device.xp, layers.shape
-    pairs = np.hstack(draws)[_PAIRS]
-    ends = np.cumsum([0] + [draw.shape[1] for draw in draws]).tolist()
-    gaps, diameters = np.empty((len(draws), depth)), np.empty(depth)
+) -> np.ndarray:
+    """A row of each layer's largest (s3 - s2) / 2 in the first draw, one of its largest
+    (s2 - s1) / 2 in the second if there is one, and a row of diameters."""
+    depth, count, width = layers.shape
+    found = np.full((len(draws) + 1, depth), np.nan)
+    screen = (
+        (distance, transform, layers.dtype, type(device)) == ("euclidean", None, np.float32, Cpu)
+        and _LEAST_SCREENED <= count <= sqrt(4 * device.block_elements)
+        and draws[0].shape[1] * depth <= device.block_elements
+    )
 
     def measure(span: slice) -> None:
-        with np.errstate(invalid="ignore", divide="ignore"):
-            found = pair_distances(layers[span], pairs, distance, device, transform)
-            most = device.cache_elements // (4 * found.table.shape[1])
-            for draw, (start, stop) in enumerate(pairwise(ends)):
-                rows = found.rows[:, start:stop]
-                largest = [
-                    column_maxima(_gaps(found.table, rows[:, some], draw > 0, device), xp)
-                    for some in blocks(stop - start, most)
-                ]
-                gaps[draw, span] = device.get(xp.amax(xp.stack(largest), 0)) * found.unit / 2
-        diameters[span] = device.get(found.diameter) * found.unit
+        with np.errstate(all="ignore"):
+            if not screen:
+                found[:, span] = _in_float64(layers[span], draws, distance, device, transform)
+                return
+            found[:, span] = _screened(layers[span], draws)
+            if len(left := span.start + np.flatnonzero(np.isnan(found[:, span]).any(axis=0))):
+                found[:, left] = _in_float64(layers[left], draws, distance, device, None)
 
     shared = -(-depth // device.lanes) if layers.size * count > _WORTH_THREADS else depth
     fitting = 4 * device.block_elements // (count * max(count, width // 8))
     device.each(measure, blocks(depth, min(shared, fitting)))
-    return gaps, diameters
+    return found
 
 
-def _gaps(table: Any, rows: Any, lower: bool, device: Device) -> Any:
-    """s3 - s2 for each quadruple and layer, or if `lower`, s2 - s1."""
-    xp = device.xp
-    x, y, z = (device.take(table, rows[i]) + device.take(table, rows[i + 3]) for i in range(3))
+def _in_float64(
+    layers: np.ndarray,
+    draws: list[np.ndarray],
+    distance: str,
+    device: Device,
+    transform: Callable[[Any], Any] | None,
+) -> np.ndarray:
+    xp, found, start = device.xp, [], 0
+    pairs = pair_distances(layers, np.hstack(draws)[_PAIRS], distance, device, transform)
+    for lower, draw in enumerate(draws):
+        rows, start = pairs.rows[:, start : start + draw.shape[1]], start + draw.shape[1]
+        largest = [
+            column_maxima(_gap(device.take(pairs.table, rows[:, some]), lower, xp), xp)
+            for some in blocks(draw.shape[1], device.cache_elements // (4 * len(layers)))
+        ]
+        found.append(xp.amax(xp.stack(largest), 0) / 2)
+    return device.get(xp.stack([*found, pairs.diameter])) * pairs.unit
+
+
+def _screened(layers: np.ndarray, draws: list[np.ndarray]) -> list[np.ndarray]:
+    """The same as in float64, but NaN at the layers where float32 leaves it open."""
+    screen = Screen(layers)
+    gaps = [
+        screen.largest(draw[_PAIRS], partial(_gap, lower=lower, xp=np)) / 2
+        for lower, draw in enumerate(draws)
+    ]
+    return [*gaps, screen.diameters()]
+
+
+def _gap(six: Any, lower: int, xp: Any) -> Any:
+    """s3 - s2, or if `lower`, s2 - s1, from the distances in the order of _PAIRS."""
+    x, y, z = six[:3] + six[3:]
     low, high = xp.minimum(x, y), xp.maximum(x, y)
     s2 = xp.maximum(low, xp.minimum(high, z))
     return s2 - xp.minimum(low, z) if lower else xp.maximum(high, z) - s2

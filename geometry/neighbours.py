@@ -2,7 +2,8 @@
 
 Squared distances come from |x|² + |y|² - 2 x·y on centred points. That cancels when neighbours
 are close compared with their distance from the centre, so each point's result is held against
-a bound on its rounding error, and the points that fail it are searched again.
+a bound on its rounding error. Pairs that fail it are measured by their differences, or their
+points are searched again.
 """
 
 from dataclasses import dataclass
@@ -13,18 +14,19 @@ from typing import Any
 import numpy as np
 
 from .arguments import MAX_POINTS, magnitude, power_of_two_above
+from .cloud import Cloud
 from .devices import Cpu, Device, blocks
 
 MAX_NEIGHBOUR_PAIRS = 250_000_000
 
-# The most that the error bound may be, as a share of a point's smallest squared distance.
-_TOLERANCE = {np.dtype(np.float32): 4e-3, np.dtype(np.float64): 1e-6}
 # A neighbour's index rides in the lowest bits of its float64 distance, so that sorting the
 # distances sorts the indices. That moves a distance by less than 1e-10 of itself.
 _INDEX_MASK = (1 << MAX_POINTS.bit_length()) - 1
 # Puts a point last among its own neighbours. With an index inside it, infinity would be NaN.
 _SELF = 1e38
 _PILOT_POINTS = 32
+# One pair's difference costs about as much as this many pairs in a matrix product.
+_COST_OF_MENDING = 100
 
 
 @dataclass(frozen=True)
@@ -33,33 +35,6 @@ class Neighbours:
     """(points, k): Euclidean distances in ascending order, self excluded."""
     indices: np.ndarray | None
     """(points, k): whose distances those are, if asked for."""
-
-
-@dataclass(frozen=True)
-class _Cloud:
-    """Shuffled, centred and scaled points on a device, in one precision."""
-
-    points: Any
-    half_norms: Any
-    dtype: np.dtype
-    xp: Any
-
-    def half_squares(self, rows: Any, columns: slice) -> Any:
-        """Half the squared distances."""
-        tile = self.points[rows] @ self.points[columns].T
-        self.xp.subtract(self.half_norms[rows, None], tile, out=tile)
-        tile += self.half_norms[columns]
-        return tile
-
-    def least_trusted(self, rows: Any) -> Any:
-        """The half squared distance from each row below which rounding could matter.
-
-        The error of a dot product grows as the root of its length (Higham and Mary, 2019), and
-        only a neighbour about as far from the centre as the point itself can cancel with it.
-        """
-        rounding = 2 * sqrt(self.points.shape[1] + 2) * float(np.finfo(self.dtype).eps)
-        underflow = float(np.finfo(self.dtype).tiny) * self.points.shape[1]
-        return (rounding * self.half_norms[rows] + underflow) / _TOLERANCE[self.dtype]
 
 
 def nearest_neighbours(
@@ -94,15 +69,16 @@ class _Search:
 
     def run(self) -> Neighbours:
         cloud = self.cloud(np.dtype(np.float32))
-        if self.mostly_untrusted(cloud):
-            cloud = self.cloud(np.dtype(np.float64))
-        unsure = self.search_tiles(cloud)
+        close, lost = self.pilot(cloud)
+        if lost > 0.25 or close > max(len(self.points) / _COST_OF_MENDING, 1):
+            cloud, close = self.cloud(np.dtype(np.float64)), 0
+        unsure = self.search_tiles(cloud, mend=close > 0)
         if len(unsure):
             exact = cloud if cloud.dtype == np.float64 else self.cloud(np.dtype(np.float64))
             self.search_rows(exact, unsure)
         return self.found
 
-    def cloud(self, dtype: np.dtype) -> _Cloud:
+    def cloud(self, dtype: np.dtype) -> Cloud:
         points = np.empty(self.points.shape, dtype)
         half_norms = np.empty(len(points), dtype)
         # Subtracting before rounding to `dtype` keeps the detail of data far from the origin.
@@ -117,20 +93,26 @@ class _Search:
             half_norms[rows] = np.einsum("ij,ij->i", points[rows], points[rows]) / 2
 
         Cpu().each(fill, blocks(len(points), Cpu.block_elements // self.points.shape[1]))
-        return _Cloud(self.device.put(points), self.device.put(half_norms), dtype, self.device.xp)
+        return Cloud(self.device.put(points), self.device.put(half_norms), dtype, self.device)
 
-    def mostly_untrusted(self, cloud: _Cloud) -> bool:
-        """Whether a few points show that float32 would leave over a quarter to search again."""
-        failures = []
+    def pilot(self, cloud: Cloud) -> tuple[float, float]:
+        """From a few points: how many of a point's distances are not trusted, and the share of
+        points for which mending those is not enough."""
+        close, lost = [], []
 
         def test(rows: slice) -> None:
-            nearest = self.device.smallest(cloud.half_squares(rows, slice(None)), 2)[:, 1]
-            failures.extend(self.device.get(nearest < cloud.least_trusted(rows)))
+            tile = cloud.half_squares(rows, slice(None))
+            tile[self.positions[: len(tile)], self.positions[rows]] = _SELF
+            count = self.device.get((tile < cloud.least_trusted(rows)[:, None]).sum(1))
+            close.extend(count)
+            if count.sum() <= len(count) * max(len(self.points) / _COST_OF_MENDING, 1):
+                cloud.mend(tile, rows, slice(None))
+            lost.extend(self.device.get(self.device.xp.amin(tile, 1) < cloud.least_mended(rows)))
 
         self.device.each(test, blocks(min(_PILOT_POINTS, len(self.points)), _PILOT_POINTS // 2))
-        return bool(np.mean(failures) > 0.25)
+        return float(np.mean(close)), float(np.mean(lost))
 
-    def search_tiles(self, cloud: _Cloud) -> np.ndarray:
+    def search_tiles(self, cloud: Cloud, *, mend: bool) -> np.ndarray:
         """Search every point, computing each pair once. Returns the rows that need more care.
 
         Shuffled, a point's neighbours spread evenly over the tiles of its row, so each tile
@@ -158,6 +140,8 @@ class _Search:
             if rows == columns:
                 own = self.positions[: len(square)]
                 square[own, own] = _SELF
+            if mend:
+                cloud.mend(square, rows, columns)
             for i, j in product(*pair):
                 tile = square[_within(spans[i], rows), _within(spans[j], columns)]
                 if rows != columns:
@@ -170,7 +154,10 @@ class _Search:
             dropped = xp.amin(kept[rows, :, -1], 1)
             keys = device.smallest(kept[rows].reshape(rows.stop - rows.start, -1), self.k)
             least = cloud.least_trusted(rows)
-            doubt = keys[:, 0] < least
+            doubt = keys[:, 0] < (cloud.least_mended(rows) if mend else least)
+            if mend:
+                mended = cloud.resolution(keys[:, -1]) + 100 * cloud.least_mended(rows)
+                least = xp.where(keys[:, -1] < least, mended, least)
             if keep < count / len(spans):
                 doubt |= dropped < keys[:, -1]
             if self.k > 1:
@@ -183,7 +170,7 @@ class _Search:
         device.each(merge, spans)
         return np.flatnonzero(unsure)
 
-    def search_rows(self, cloud: _Cloud, unsure: np.ndarray) -> None:
+    def search_rows(self, cloud: Cloud, unsure: np.ndarray) -> None:
         """Search whole rows in float64, by plain differences where even that cancels."""
         device = self.device
 

@@ -11,6 +11,7 @@ from .devices import Device, blocks
 
 DISTANCES = ("euclidean", "cosine", "l2", "centred_l2")
 _FLOAT64 = np.dtype(np.float64)
+_FEW_POINTS = 35
 
 
 @dataclass(frozen=True)
@@ -45,7 +46,9 @@ def pair_distances(
         points = xp.asarray(device.put(layers[span]), dtype=xp.float64)
         points = _coordinates(transform(points) if transform else points, distance, xp)
         if whole:
-            xp.matmul(points, points.swapaxes(1, 2), out=squares[span].reshape(-1, count, count))
+            # Given the same array twice, NumPy calls a routine that is slow on few points.
+            same = points + 0 if count < _FEW_POINTS else points
+            xp.matmul(points, same.swapaxes(1, 2), out=squares[span].reshape(-1, count, count))
         else:
             _some_squares(points, pairs.reshape(2, -1), device, squares[span])
     table = device.empty(squares.shape[::-1], _FLOAT64)

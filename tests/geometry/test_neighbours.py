@@ -45,6 +45,28 @@ def test_near_duplicates_are_measured_exactly():
     check(X, 8, indices=True)
 
 
+def tight_words(spread, width=64):
+    rng = np.random.default_rng(0)
+    words = np.repeat(rng.normal(size=(200, width)) + 3, 8, axis=0)
+    return (words + spread * rng.normal(size=words.shape)).astype(np.float32)
+
+
+@pytest.mark.parametrize("k", [4, 64])
+@pytest.mark.parametrize("spread", [3e-2, 1e-2, 1e-3, 2e-4, 1e-5])
+def test_small_tight_clusters_of_any_tightness(spread, k):
+    check(tight_words(spread), k, indices=True)
+    check(tight_words(spread), k, indices=False)
+
+
+def test_a_few_close_pairs_need_no_float64(monkeypatch):
+    made, make = [], neighbours._Search.cloud
+    monkeypatch.setattr(neighbours._Search, "cloud", lambda s, t: made.append(t) or make(s, t))
+    X = tight_words(3e-3)
+    found = nearest_neighbours(X, 7, device=Cpu())
+    np.testing.assert_allclose(found.distances, sorted_distances(X)[:, :7], rtol=5e-5)
+    assert made == [np.float32]
+
+
 def test_too_many_pairs_are_refused(monkeypatch):
     monkeypatch.setattr(neighbours, "MAX_NEIGHBOUR_PAIRS", 1000)
     with pytest.raises(ValueError, match="limit of 1,000"):
