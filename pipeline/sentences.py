@@ -1,7 +1,7 @@
 """Documents as sentences of tagged words: by spaCy, from CoNLL-U's gold tags, or untagged."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import cache
 from itertools import pairwise
@@ -9,6 +9,8 @@ from typing import Any
 
 # Unlike re's, its \w takes in the marks with which scripts such as Devanagari write vowels.
 import regex
+
+from .tag_rules import universal_tags
 
 # A line break ends a paragraph only after a full stop or before a blank line: text may be wrapped.
 _PARAGRAPH_BREAK = re.compile(r"(?<=[.!?。\"”])[^\S\n]*\n\s*|\n[^\S\n]*\n\s*")
@@ -97,17 +99,17 @@ def _gold(tokens: Any) -> Sentence:
 
 
 def spacy_tagged(tagger: str, documents: list[str]) -> list[list[Sentence]]:
-    nlp = _load_tagger(tagger)
+    nlp, tags_of = _load_tagger(tagger)
     tagged: list[list[Sentence]] = [[] for _ in documents]
     paragraphs = [(p, i) for i, document in enumerate(documents) for p in _paragraphs(document)]
     parsed = nlp.pipe((paragraph.rstrip() for paragraph, _ in paragraphs), batch_size=16)
     for (paragraph, i), doc in zip(paragraphs, parsed, strict=True):
-        spans = list(doc.sents)
+        spans, tags = list(doc.sents), tags_of(doc)
         ends = [span.start_char for span in spans[1:]] + [len(paragraph)]
         for span, end in zip(spans, ends, strict=False):
             start = span.start_char
             words = [
-                (form, token.pos_, token.idx + len(form) - start)
+                (form, tags[token.i], token.idx + len(form) - start)
                 for token in span
                 if is_alphabetic(form := token.text)
             ]
@@ -119,7 +121,7 @@ def spacy_tagged(tagger: str, documents: list[str]) -> list[list[Sentence]]:
 
 
 @cache
-def _load_tagger(tagger: str) -> Any:
+def _load_tagger(tagger: str) -> tuple[Any, Callable[[Any], list[str]]]:
     """The parts of a spaCy model that decide tags and sentence boundaries."""
     import spacy
     from thinc.api import NumpyOps, set_current_ops
@@ -127,16 +129,11 @@ def _load_tagger(tagger: str) -> Any:
     # NumPy's matrix products are several times faster than thinc's own.
     set_current_ops(NumpyOps(use_blis=False))
     nlp: Any = spacy.load(tagger, exclude=["parser", "ner", "lemmatizer"])
+    if not nlp("A word.").has_annotation("POS"):
+        raise ValueError(f"The spaCy model {tagger} gives no part-of-speech tags. Choose another.")
+    tags_of = universal_tags(nlp)
     if "senter" in nlp.component_names:
         nlp.enable_pipe("senter")
     elif "sentencizer" not in nlp.pipe_names:
         nlp.add_pipe("sentencizer")
-    if "attribute_ruler" in nlp.pipe_names:
-        # Its rules for lemmas take as long as the network, and change no tag.
-        ruler = nlp.get_pipe("attribute_ruler")
-        rules = [rule for rule in ruler.patterns if "POS" in map(str.upper, rule["attrs"])]
-        ruler.clear()
-        ruler.add_patterns(rules)
-    if not nlp("A word.").has_annotation("POS"):
-        raise ValueError(f"The spaCy model {tagger} gives no part-of-speech tags. Choose another.")
-    return nlp
+    return nlp, tags_of
