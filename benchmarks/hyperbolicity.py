@@ -21,6 +21,7 @@ def with_scipy(states):
 
 def main(data):
     model, tokenizer = model_and_tokenizer(SMOL)
+    totals = np.zeros(2)
     for domain, prompts in prompt_sets(data, 25):
         stacks = list(model.all_states(tokenizer.encode(prompts)))
         ours, found = timed(lambda s=stacks: [hyperbolicity(X, device="cpu").delta_rel for X in s])
@@ -29,3 +30,5 @@ def main(data):
             f"{len(stacks)} {domain} prompts of {np.mean([X.shape[1] for X in stacks]):.0f} tokens"
         )
         compare(work, ours, "SciPy", theirs, agreement(found, expected, 1e-6))
+        totals += ours, theirs
+    compare("All of them", totals[0], "SciPy", totals[1])

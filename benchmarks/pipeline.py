@@ -9,6 +9,7 @@ import pyarrow.parquet as pq
 import torch
 
 from layeratlas.db.store import Store
+from layeratlas.pipeline.architectures import last_feed_forward
 from layeratlas.pipeline.plan import matrix_product_speed
 from layeratlas.pipeline.study_file import load_study
 from layeratlas.pipeline.tagging import tag_corpus
@@ -23,7 +24,7 @@ STUDY = f"""
 name = "benchmark"
 models = ["{PYTHIA}"]
 [dimension]
-total = 256
+total = 512
 partitions = 1
 k = [16, 32, 64, 128]
 estimators = ["gride", "mle"]
@@ -54,13 +55,16 @@ def tagging(design, texts):
 def extraction(texts):
     square = np.ones((2048, 2048), np.float32), np.ones((2048, 2048), np.float32)
     peak = max(2 * 2048**3 / timed(lambda: np.matmul(*square), 8)[0], matrix_product_speed("cpu"))
-    for name, count in [(PYTHIA, 300), (SMOL, 80), ("openai-community/gpt2", 80)]:
+    for name, count in [(PYTHIA, 300), (SMOL, 64), ("openai-community/gpt2", 64)]:
         model, tokenizer = model_and_tokenizer(name)
         sequences = sorted(tokenizer.encode(texts), key=len)[len(texts) // 2 :][:count]
-        seconds, _ = timed(lambda m=model, s=sequences: m.last_states(s), 1)
-        speed = sum(map(len, sequences)) * tokenizer.flops_per_token / seconds
-        rates = f"{speed / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s"
-        print(f"  Extraction, {name}: {rates}; {speed / peak:.0%}")
+        seconds, _ = timed(lambda m=model, s=sequences: m.last_states(s), 2)
+        skipped = 2 * sum(
+            weights.numel() for weights in last_feed_forward(model.network).parameters()
+        )
+        speed = sum(map(len, sequences)) * (tokenizer.flops_per_token - skipped) / seconds
+        rates = f"{speed / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s; {speed / peak:.0%}"
+        print(f"  Extraction, {name}: {count / seconds:.1f} samples a second; {rates}")
 
 
 def plain_extraction(samples, folder):
@@ -94,7 +98,7 @@ def whole_study(samples, folder):
         "SELECT dimension FROM id_results WHERE layer > 0 ORDER BY n, layer, estimator, k"
     )
     remark = agreement(found["dimension"], np.ravel(expected), 1e-3)
-    compare("An ID study, N = 256", ours, "a plain script", extracting + estimating, remark)
+    compare("An ID study, N = 512", ours, "a plain script", extracting + estimating, remark)
     compare("Rerunning it", timed(run)[0], "the first run", ours)
 
 

@@ -8,20 +8,14 @@ from typing import Any
 
 import torch
 
-# Architectures whose feed-forward layer is known to treat each token alone, and their blocks.
-_BLOCKS = {"gpt2": "h", "gpt_neox": "layers", "llama": "layers", "qwen2": "layers", "qwen3": "layers"}
+from .architectures import is_known, last_feed_forward
+
 _read: ContextVar[Sequence[int] | None] = ContextVar("read", default=None)
 
 
-def last_feed_forward(network: Any) -> Any:
-    """The layer that `reading_only` shortens, if there is one."""
-    blocks = _BLOCKS.get(network.config.model_type)
-    stock = type(network).__module__.startswith("transformers.models.")
-    return getattr(network, blocks)[-1].mlp if blocks and stock else None
-
-
 def allow_skipping(network: Any) -> None:
-    if layer := last_feed_forward(network):
+    if is_known(network):
+        layer = last_feed_forward(network)
         layer.forward = partial(_where_read, layer.forward)
 
 

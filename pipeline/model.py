@@ -11,6 +11,7 @@ import torch
 import transformers
 
 from ..geometry.devices import without_tf32
+from .architectures import is_known
 from .checkpoints import Checkpoint
 from .cpu_passes import one_batch_a_core, speed_up
 from .last_block import allow_skipping, reading_only
@@ -48,7 +49,7 @@ class LanguageModel:
             with reading_only(ends):
                 return [self._gather([layer[rows, ends] for layer in self._forward(batch)])]
 
-        if self.device != "cpu":
+        if self.device != "cpu" or not is_known(self.network):
             return np.concatenate(list(self._in_batches(run, sequences)), axis=1)
         batches = [sequences[some] for some in runs(sequences, _SHARED_BATCH_TOKENS)]
         with without_tf32():  # Held out here, the threads cannot undo each other's setting.
@@ -163,7 +164,7 @@ def load_model(checkpoint: Checkpoint, device: str) -> LanguageModel:
             _loaded.clear()
             gc.collect()
             network = _load_network(checkpoint).to(device)
-            allow_skipping(network.base_model)
+            allow_skipping(network)
             if device == "cpu":
                 speed_up(network.base_model)
             _loaded[checkpoint, device] = LanguageModel(checkpoint, device, network)

@@ -1,5 +1,6 @@
 import json
 import shutil
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -30,6 +31,20 @@ def test_batched_states_equal_plain_passes(tiny_models, architecture, monkeypatc
     np.testing.assert_allclose(model.last_states(sequences()), last, atol=2e-4)
     for ours, theirs in zip(model.all_states(sequences()), plain, strict=True):
         np.testing.assert_allclose(ours, theirs, atol=2e-4)
+
+
+def test_other_architectures_run_plainly(tmp_path, monkeypatch):
+    monkeypatch.setattr(models, "one_batch_a_core", None)
+    folder = tiny.save_model(tmp_path / "model", "mistral")
+    plain = np.stack([tiny.plain_states(folder, tokens)[:, -1] for tokens in sequences(9)], axis=1)
+    np.testing.assert_allclose(loaded(folder).last_states(sequences(9)), plain, atol=2e-4)
+
+
+def test_sharing_the_cores_leaves_torchs_threads_as_they_were(tiny_models):
+    before = torch.get_num_threads()
+    loaded(tiny_models / "llama").last_states(sequences(200))
+    with ThreadPoolExecutor(1) as pool:
+        assert torch.get_num_threads() == pool.submit(torch.get_num_threads).result() == before
 
 
 @pytest.mark.parametrize("name", ["EleutherAI/pythia-70m", "distilbert/distilgpt2"])
