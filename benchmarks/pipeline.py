@@ -24,7 +24,7 @@ STUDY = f"""
 name = "benchmark"
 models = ["{PYTHIA}"]
 [dimension]
-total = 512
+total = 384
 partitions = 1
 k = [16, 32, 64, 128]
 estimators = ["gride", "mle"]
@@ -98,7 +98,7 @@ def whole_study(samples, folder):
         "SELECT dimension FROM id_results WHERE layer > 0 ORDER BY n, layer, estimator, k"
     )
     remark = agreement(found["dimension"], np.ravel(expected), 1e-3)
-    compare("An ID study, N = 512", ours, "a plain script", extracting + estimating, remark)
+    compare("An ID study, N = 384", ours, "a plain script", extracting + estimating, remark)
     compare("Rerunning it", timed(run)[0], "the first run", ours)
 
 
