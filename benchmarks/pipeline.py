@@ -9,7 +9,8 @@ import pyarrow.parquet as pq
 import torch
 
 from layeratlas.db.store import Store
-from layeratlas.pipeline.architectures import last_feed_forward
+from layeratlas.pipeline.cpu_passes import _use_onednn
+from layeratlas.pipeline.last_block import last_feed_forward
 from layeratlas.pipeline.plan import matrix_product_speed
 from layeratlas.pipeline.study_file import load_study
 from layeratlas.pipeline.tagging import tag_corpus
@@ -52,9 +53,18 @@ def tagging(design, texts):
     compare(f"Tagging {WORDS:,} words", ours, "spaCy's whole pipeline", theirs, remark)
 
 
-def extraction(texts):
+def peak_speed():
+    """The best of three libraries at one large float32 product."""
     square = np.ones((2048, 2048), np.float32), np.ones((2048, 2048), np.float32)
-    peak = max(2 * 2048**3 / timed(lambda: np.matmul(*square), 8)[0], matrix_product_speed("cpu"))
+    layer = torch.nn.Linear(2048, 2048, bias=False)
+    _use_onednn(layer, lay_out=True)
+    products = [lambda: np.matmul(*square), lambda: layer(torch.from_numpy(square[0]))]
+    with torch.inference_mode():
+        seconds = min(timed(product, 10)[0] for product in products)
+    return max(2 * 2048**3 / seconds, matrix_product_speed("cpu"))
+
+
+def extraction(texts):
     for name, count in [(PYTHIA, 300), (SMOL, 64), ("openai-community/gpt2", 64)]:
         model, tokenizer = model_and_tokenizer(name)
         sequences = sorted(tokenizer.encode(texts), key=len)[len(texts) // 2 :][:count]
@@ -63,6 +73,8 @@ def extraction(texts):
             weights.numel() for weights in last_feed_forward(model.network).parameters()
         )
         speed = sum(map(len, sequences)) * (tokenizer.flops_per_token - skipped) / seconds
+        peak = peak_speed()
+        assert speed < peak, "the machine was busy while its peak was timed"
         rates = f"{speed / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s; {speed / peak:.0%}"
         print(f"  Extraction, {name}: {count / seconds:.1f} samples a second; {rates}")
 

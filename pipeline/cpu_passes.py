@@ -1,7 +1,6 @@
 """Faster float32 forward passes on a CPU."""
 
-from collections.abc import Callable, Sequence
-from concurrent.futures import ThreadPoolExecutor
+from collections.abc import Callable
 from functools import partial
 from typing import Any
 
@@ -13,21 +12,6 @@ from transformers.pytorch_utils import Conv1D
 _LEAST_ROWS = 128
 # Up to this size, a second copy of the weights is kept in oneDNN's own layout.
 _MOST_LAID_OUT = 500_000_000
-# Each batch under way holds every layer's states, so more cores than this share batches.
-_MOST_BATCHES_AT_ONCE = 8
-
-
-def one_batch_a_core(run: Callable[[Any], Any], batches: Sequence[Any]) -> list[Any]:
-    """Run batches side by side. Cores that share one batch wait for each other at every step."""
-    threads = torch.get_num_threads()
-    lanes = min(threads, len(batches), _MOST_BATCHES_AT_ONCE)
-    try:
-        with ThreadPoolExecutor(
-            lanes, initializer=torch.set_num_threads, initargs=(threads // lanes,)
-        ) as pool:
-            return list(pool.map(run, batches))
-    finally:
-        torch.set_num_threads(threads)
 
 
 def speed_up(network: Any) -> None:

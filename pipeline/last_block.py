@@ -8,14 +8,20 @@ from typing import Any
 
 import torch
 
-from .architectures import is_known, last_feed_forward
-
+# Architectures whose feed-forward layer is known to treat each token alone, and their blocks.
+_BLOCKS = {"gpt2": "h", **dict.fromkeys(["gpt_neox", "llama", "qwen2", "qwen3"], "layers")}
 _read: ContextVar[Sequence[int] | None] = ContextVar("read", default=None)
 
 
+def last_feed_forward(network: Any) -> Any:
+    """The layer that `reading_only` shortens, or None for another architecture."""
+    blocks = _BLOCKS.get(network.config.model_type)
+    stock = type(network).__module__.startswith("transformers.models.")
+    return getattr(network.base_model, blocks)[-1].mlp if blocks and stock else None
+
+
 def allow_skipping(network: Any) -> None:
-    if is_known(network):
-        layer = last_feed_forward(network)
+    if layer := last_feed_forward(network):
         layer.forward = partial(_where_read, layer.forward)
 
 

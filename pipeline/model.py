@@ -3,7 +3,6 @@
 import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,15 +10,12 @@ import torch
 import transformers
 
 from ..geometry.devices import without_tf32
-from .architectures import is_known
 from .checkpoints import Checkpoint
-from .cpu_passes import one_batch_a_core, speed_up
+from .cpu_passes import speed_up
 from .last_block import allow_skipping, reading_only
 from .tokens import Tokens, load_tokenizer, runs
 
 BATCH_TOKENS = 2048
-# Batches that share a CPU are smaller, so that the cores finish a chunk together.
-_SHARED_BATCH_TOKENS = 1024
 
 
 def pick_device(name: str | None) -> str:
@@ -49,12 +45,7 @@ class LanguageModel:
             with reading_only(ends):
                 return [self._gather([layer[rows, ends] for layer in self._forward(batch)])]
 
-        if self.device != "cpu" or not is_known(self.network):
-            return np.concatenate(list(self._in_batches(run, sequences)), axis=1)
-        batches = [sequences[some] for some in runs(sequences, _SHARED_BATCH_TOKENS)]
-        with without_tf32():  # Held out here, the threads cannot undo each other's setting.
-            done = one_batch_a_core(partial(self._halving, run), batches)
-        return np.concatenate([states for halves in done for states in halves], axis=1)
+        return np.concatenate(list(self._in_batches(run, sequences)), axis=1)
 
     def all_states(self, sequences: Sequence[Tokens]) -> Iterator[np.ndarray]:
         """(layers, tokens, width) for each sequence. Sort them by length first."""

@@ -1,6 +1,5 @@
 import json
 import shutil
-from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -24,7 +23,6 @@ def sequences(count=40):
 @pytest.mark.parametrize("architecture", tiny.ARCHITECTURES)
 def test_batched_states_equal_plain_passes(tiny_models, architecture, monkeypatch):
     monkeypatch.setattr(models, "BATCH_TOKENS", 400)
-    monkeypatch.setattr(models, "_SHARED_BATCH_TOKENS", 200)
     model = loaded(tiny_models / architecture)
     plain = [tiny.plain_states(tiny_models / architecture, tokens) for tokens in sequences()]
     last = np.stack([states[:, -1] for states in plain], axis=1)
@@ -33,18 +31,10 @@ def test_batched_states_equal_plain_passes(tiny_models, architecture, monkeypatc
         np.testing.assert_allclose(ours, theirs, atol=2e-4)
 
 
-def test_other_architectures_run_plainly(tmp_path, monkeypatch):
-    monkeypatch.setattr(models, "one_batch_a_core", None)
+def test_other_architectures_run_plainly(tmp_path):
     folder = tiny.save_model(tmp_path / "model", "mistral")
     plain = np.stack([tiny.plain_states(folder, tokens)[:, -1] for tokens in sequences(9)], axis=1)
     np.testing.assert_allclose(loaded(folder).last_states(sequences(9)), plain, atol=2e-4)
-
-
-def test_sharing_the_cores_leaves_torchs_threads_as_they_were(tiny_models):
-    before = torch.get_num_threads()
-    loaded(tiny_models / "llama").last_states(sequences(200))
-    with ThreadPoolExecutor(1) as pool:
-        assert torch.get_num_threads() == pool.submit(torch.get_num_threads).result() == before
 
 
 @pytest.mark.parametrize("name", ["EleutherAI/pythia-70m", "distilbert/distilgpt2"])
