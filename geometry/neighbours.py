@@ -148,7 +148,7 @@ class _Search:
                     select(tile.T, j, i)
                 select(tile, i, j)
 
-        unsure = np.empty(count, bool)
+        unsure, ties = np.empty(count, bool), []
 
         def merge(rows: slice) -> None:
             dropped = xp.amin(kept[rows, :, -1], 1)
@@ -163,11 +163,16 @@ class _Search:
             if self.k > 1:
                 # Near-equal distances must not be told apart by their rounding errors.
                 doubt |= keys[:, -1] - keys[:, 0] < least / 100
+                steps = keys[:_PILOT_POINTS, 1::2] - keys[:_PILOT_POINTS, : self.k // 2]
+                ties.extend(device.get(steps < least[:_PILOT_POINTS, None] / 100))
             unsure[rows] = device.get(doubt)
             self.store(rows, device.get(keys))
 
         device.each(scan, combinations_with_replacement(groups, 2))
         device.each(merge, spans)
+        # On a lattice, neighbours j/2 and j tie at some j, and their ratio would be all rounding.
+        if ties and cloud.dtype == np.float32 and np.mean(ties, axis=0).max() > 0.5:
+            unsure[:] = True
         return np.flatnonzero(unsure)
 
     def search_rows(self, cloud: Cloud, unsure: np.ndarray) -> None:

@@ -95,6 +95,14 @@ def test_equal_distances_are_missing_with_the_reason(dtype):
         assert table["note"].str.contains("all equal").all()
 
 
+@pytest.mark.parametrize("count", [300, 2400])
+def test_ties_at_a_small_scale_are_found_beside_a_larger_scale(count):
+    angles = np.arange(count) * 2 * np.pi / count
+    table = intrinsic_dimension(np.c_[np.cos(angles), np.sin(angles)], (2, 8), ALL)
+    assert table.query("k == 2")["note"].str.contains("all equal").all()
+    assert table.query("k == 8")["dimension"].between(0.9, 2).all()
+
+
 def test_an_evenly_spaced_line_has_one_dimension():
     table = intrinsic_dimension(np.arange(3000.0)[:, None], 64, "gride")
     assert table["dimension"][0] == pytest.approx(1, abs=0.05)
