@@ -1,6 +1,8 @@
 """All three measures of one model, and one measure of several models."""
 
+from collections import Counter
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any
 
 from ..figures import dimension, hyperbolicity
@@ -52,6 +54,8 @@ def _several(ids: Sequence[Any], prompts: Sequence[Any]) -> Sequence[Any]:
             series = _models(slices.narrow(prompts, "domain", *slices.PROTOCOL_FIELDS, "tokens"))
             figure = ask(hyperbolicity.across_models, series)
         else:
+            models = Counter(replace(one, model="") for one in ids)
+            ids = sorted(ids, key=lambda one: models[replace(one, model="")] < 2)
             series = _models(slices.narrow(ids, *slices.ID_FIELDS[1:]))
             if measure == "dimension":
                 figure = ask(dimension.across_models, series, *_condition(series[0]))

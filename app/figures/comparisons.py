@@ -113,13 +113,18 @@ def family_test(store: Store, series: Several, layer: Layer) -> Figure:
         by: analysis.kruskal_wallis(store, series, by, layer)
         for by in ("model", "family", "specialisation")
     }
-    data = pd.concat(test.assign(grouped_by=by) for by, test in tests.items())
+    possible = {by: test for by, test in tests.items() if by == "model" or len(test)}
+    data = pd.concat(test.assign(grouped_by=by) for by, test in possible.items())
+    held = [name for name in ("scale", "family", "specialisation") if name in data]
     return Figure(
         "Kruskal–Wallis tests",
         subject(store, series, named(series[0].tokens), layer_text(layer), "shared domains"),
         data,
-        columns=("grouped_by", "n_groups", "n_prompts", "lowest", "highest", "p_value"),
-        notes=["Models of every size are pooled. A p of 0 is below 1e-300."],
+        columns=("grouped_by", *held, "n_groups", "n_prompts", "lowest", "highest", "p_value"),
+        notes=[
+            "Families are compared at one scale and specialisation, and specialisations at one "
+            "scale within a family. A p of 0 is below 1e-300."
+        ],
     )
 
 

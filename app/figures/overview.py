@@ -26,14 +26,15 @@ _TOTALS = {
 
 def id_series(store: Store) -> list[IdSeries]:
     """The store's series, with those most like the paper's main study first."""
-    return sorted(
-        analysis.id_series(store),
-        key=lambda one: (
-            one.design != "levels",
-            one.word_class not in ("NOUN", "any"),
-            one.domain != "Wikipedia",
-            -(one.total or 0),
-        ),
+    return sorted(analysis.id_series(store), key=_unlike_the_paper)
+
+
+def _unlike_the_paper(one: Any) -> tuple[bool, bool, bool, int]:
+    return (
+        one.design != "levels",
+        one.word_class not in ("NOUN", "any"),
+        one.domain != "Wikipedia",
+        -one.total if pd.notna(one.total) else 0,
     )
 
 
@@ -93,7 +94,8 @@ def claims(store: Store) -> Any:
     """`claim_verdicts`, with `evidence` in words, and the `page` and `view` of its first case."""
     cases: Any = analysis.claim_cases(store)
     verdicts: Any = analysis.claim_verdicts(store, cases)
-    first = {row["key"]: row for row in reversed(cases.to_dict("records"))}
+    ordered = sorted(cases.itertuples(), key=_unlike_the_paper)
+    first = {case.key: case._asdict() for case in reversed(ordered)}
     places = [VIEWS.get(c.key) or VIEWS[c.analysis] for c in verdicts.itertuples()]
     return verdicts.assign(
         evidence=[_evidence(claim) for claim in verdicts.itertuples()],

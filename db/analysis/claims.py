@@ -90,7 +90,7 @@ CLAIMS = (
         "median over layers of the collapse quality",
         "≥",
         0.9,
-        f"{_LEVELS} at two scales",
+        f"{_LEVELS} at scales as far apart as 16 and 512",
         "collapse_quality",
     ),
     Claim(

@@ -21,8 +21,17 @@ from .statistics import (
 PROTOCOL = ["study", "design", "span", "tokens", "distance", "dtype"]
 """Prompts of several series are pooled only where these agree."""
 
+MATCHED_SCALE = 1.5
+"""Models whose parameter counts lie within this factor have the same scale."""
+
 SHIFT_COLUMNS = ["n_first", "n_second", "first_median", "second_median", "shift", "cliffs_delta"]
 _TEST_COLUMNS = ["n_lower", "low", "high", "test", "statistic", "p_value", "note"]
+_HELD_EQUAL = {
+    "domain": ["model"],
+    "model": [],
+    "family": ["scale", "specialisation"],
+    "specialisation": ["scale", "family"],
+}
 
 
 def depth_summaries(store: Store, series: HyperbolicitySlice) -> pd.DataFrame:
@@ -79,16 +88,20 @@ def compare_series(
 def kruskal_wallis(
     store: Store, series: HyperbolicitySlice, by: str, layer: Layer = "final"
 ) -> pd.DataFrame:
-    """Whether delta_rel differs `by` domain (a row for each model), or by model, family or
-    specialisation (a row for each protocol, pooling the domains that all the models have).
+    """Whether delta_rel differs `by` domain, model, family or specialisation, all else equal.
 
+    There is a row for each model, each protocol, each scale and specialisation with two families,
+    or each scale and family with two specialisations. Only shared domains are pooled.
     Columns: n_groups, n_prompts, the lowest and highest median, statistic (H) and p_value.
     """
-    if by not in ("domain", "model", "family", "specialisation"):
+    if by not in _HELD_EQUAL:
         raise ValueError(f"Cannot group by {by!r}. Choose domain, model, family or specialisation.")
-    fixed = [*PROTOCOL, "model"] if by == "domain" else PROTOCOL
+    fixed, values = [*PROTOCOL, *_HELD_EQUAL[by]], prompt_values(store, series, layer)
+    values = values.assign(scale=values["parameters"].map(scales_of(values)))
     rows = []
-    for key, prompts in groups(prompt_values(store, series, layer).dropna(subset=by), fixed):
+    for key, prompts in groups(values.dropna(subset=[by, *_HELD_EQUAL[by]]), fixed):
+        if "scale" in fixed and prompts[by].nunique() < 2:
+            continue
         pooled = in_shared_domains(prompts)
         samples = [group["delta_rel"].to_numpy() for _, group in groups(pooled, [by])]
         medians = [np.median(sample) for sample in samples] or [nan]
@@ -110,6 +123,15 @@ def in_shared_domains(prompts: pd.DataFrame) -> pd.DataFrame:
     """Without the domains that some model lacks, which would pass for an effect of the model."""
     models = prompts.groupby("domain")["model"].transform("nunique")
     return prompts.loc[models == prompts["model"].nunique()]
+
+
+def scales_of(prompts: pd.DataFrame) -> Any:
+    """For each parameter count, that of the smallest model of its scale."""
+    scales: dict[int, int] = {}
+    smallest = 0
+    for size in sorted(prompts["parameters"].dropna().unique().tolist()):
+        smallest = scales[size] = smallest if size <= MATCHED_SCALE * smallest else size
+    return scales
 
 
 def groups(table: pd.DataFrame, columns: list[str]) -> list[tuple[Any, pd.DataFrame]]:

@@ -3,7 +3,7 @@
 import pandas as pd
 
 from ..store import Store
-from .dimension import class_comparison, same_word_curves
+from .dimension import class_comparison, regime_map, same_word_curves
 from .series import ID_COLUMNS, IdSeries, id_series
 from .transition import collapse_quality, curve_order, curve_peaks, observed_transitions, saturation
 
@@ -37,11 +37,15 @@ def _transition_cases(store: Store, levels: list[IdSeries]) -> dict[str, pd.Seri
         return _share(_over(table.query("enclosed and layer > 0"), "offset", "median", _SCALE) == 0)
 
     gride = observed_transitions(store, levels)
+    # Curves of scales that lie close together collapse more easily than the paper's 16 to 512.
+    scales = regime_map(store, levels).query("estimator == 'gride'")
+    wide = _over(scales, "k", "max") >= 32 * _over(scales, "k", "min")
+    collapse = _over(collapse_quality(store, levels).query("layer > 0"), "quality", "median")
     return {
         "transition": on_time(gride.query("word_class != 'mixed'")),
         "transition_mixed": on_time(gride.query("word_class == 'mixed'")),
         "transition_mle": on_time(observed_transitions(store, levels, estimator="mle")),
-        "collapse": _over(collapse_quality(store, levels).query("layer > 0"), "quality", "median"),
+        "collapse": collapse.where(wide),
     }
 
 

@@ -12,15 +12,20 @@ import numpy as np
 import pandas as pd
 
 from ..store import Store
-from .comparisons import PROTOCOL, SHIFT_COLUMNS, groups, in_shared_domains, shift_between
+from .comparisons import (
+    MATCHED_SCALE,
+    PROTOCOL,
+    SHIFT_COLUMNS,
+    groups,
+    in_shared_domains,
+    scales_of,
+    shift_between,
+)
 from .profiles import Layer, prompt_values
 from .series import HyperbolicitySlice
 
 POOLED = "all domains"
 """The domain of a row that pools the prompts of the domains that its models share."""
-
-MATCHED_SCALE = 1.5
-"""Models whose parameter counts lie within this factor have the same scale."""
 
 _LABELS = ["model", "family", "specialisation", "parameters"]
 
@@ -61,7 +66,7 @@ def medians_of(values: pd.DataFrame) -> pd.DataFrame:
     """`model_medians` from a table of `prompt_values`."""
     rows = []
     for protocol, prompts in groups(values, PROTOCOL):
-        scales = _scales(prompts["parameters"].dropna().unique().tolist())
+        scales = scales_of(prompts)
         both = pd.concat([prompts, in_shared_domains(prompts).assign(domain=POOLED)])
         for (*labels, domain), group in groups(both, [*_LABELS, "domain"]):
             quartiles = group["delta_rel"].quantile([0.25, 0.5, 0.75])
@@ -91,11 +96,3 @@ def shifts_of(values: pd.DataFrame, related: Callable[[Any, Any], bool]) -> pd.D
                     rows.append((*key, *pair, *shift, int((after < before).sum())))
     columns = ["family", "specialisation", "first", "second", "domain", *SHIFT_COLUMNS, "n_lower"]
     return pd.DataFrame(rows, columns=[*PROTOCOL, *columns])
-
-
-def _scales(sizes: list[int]) -> dict[int, int]:
-    scales: dict[int, int] = {}
-    smallest = 0
-    for size in sorted(sizes):
-        smallest = scales[size] = smallest if size <= MATCHED_SCALE * smallest else size
-    return scales

@@ -16,7 +16,7 @@ from layeratlas.db.store import Store
 DEEP = replace(SMALL, name="toy/deep", n_layers=8)
 INSTRUCT = replace(SMALL, name="toy/instruct", specialisation="instruct")
 MATH = replace(SMALL, name="toy/math", specialisation="math")
-GRID = {"total": 1024, "levels": [2**j for j in range(11)], "scales": (64, 128), "model": DEEP}
+GRID = {"total": 1024, "levels": [2**j for j in range(11)], "scales": (4, 64, 128), "model": DEEP}
 HUMP = [1, 1, 1.2, 1.4, 1.5, 1.3, 1.2, 1.1, 1]
 ORDER = ["MATH500", "TruthfulQA", "WinoGrande", "HumanEval"]
 
@@ -158,3 +158,9 @@ def test_the_manual_states_each_claim_as_it_is_tested():
         assert f"{claim.statistic} | {claim.relation} {claim.threshold:g}" in manual
         assert claim.statement in manual
         assert callable(getattr(analysis, claim.analysis))
+
+
+def test_scales_close_together_do_not_test_the_collapse(tmp_path):
+    unit = dimensions(lambda n, k, layer: n * k, **GRID | {"scales": (16, 128)})
+    verdicts = analysis.claim_verdicts(store_of(tmp_path, unit)).set_index("key")["verdict"]
+    assert verdicts["collapse"] == UNTESTED != verdicts["two_regimes"]

@@ -105,12 +105,15 @@ def test_kruskal_wallis_matches_scipy(synthetic):
     samples = [raw_values(synthetic, one) for one in series if one.model == SMALL.name]
     expected = stats.kruskal(*samples, nan_policy="omit")
     assert by_domain.loc[SMALL.name, ["statistic", "p_value"]].tolist() == pytest.approx(expected)
-    families = [
-        np.concatenate([raw_values(synthetic, one) for one in series if one.model.startswith(name)])
-        for name in ("toy", "other")
-    ]
-    [row] = analysis.kruskal_wallis(synthetic, series, "family").itertuples()
-    assert row.p_value == pytest.approx(stats.kruskal(*families, nan_policy="omit").pvalue)
+
+    def pooled(model):
+        return np.concatenate([raw_values(synthetic, s) for s in series if s.model == model.name])
+
+    # Neither the larger model nor the other factor may pass for an effect.
+    for by, other in (("family", OTHER), ("specialisation", CODER)):
+        [row] = analysis.kruskal_wallis(synthetic, series, by).itertuples()
+        expected = stats.kruskal(pooled(SMALL), pooled(other), nan_policy="omit")
+        assert (row.statistic, row.p_value) == pytest.approx(tuple(expected))
     with pytest.raises(ValueError, match="Cannot group by 'layer'"):
         analysis.kruskal_wallis(synthetic, series, "layer")
 
