@@ -25,12 +25,14 @@ STUDY = f"""
 name = "benchmark"
 models = ["{PYTHIA}"]
 [dimension]
-total = 384
 partitions = 1
 k = [16, 32, 64, 128]
 estimators = ["gride", "mle"]
 corpora = [{{ domain = "prose", path = "corpus.parquet", min_count = 5 }}]
 """
+SIZE = "total = 384"
+# Python's reference has too few nouns for that.
+SIZE_WITHOUT_DATA = "total = 192\nlevels = [6, 12, 24, 48, 96, 192]"
 
 
 def tagging(design, texts):
@@ -110,7 +112,8 @@ def whole_study(samples, folder):
         "SELECT dimension FROM id_results WHERE layer > 0 ORDER BY n, layer, estimator, k"
     )
     remark = agreement(found["dimension"], np.ravel(expected), 1e-3)
-    compare("An ID study, N = 384", ours, "a plain script", extracting + estimating, remark)
+    work = f"An ID study, N = {len(samples.conditions[0].samples)}"
+    compare(work, ours, "a plain script", extracting + estimating, remark)
     compare("Rerunning it", timed(run)[0], "the first run", ours)
 
 
@@ -118,7 +121,7 @@ def main(data):
     with TemporaryDirectory() as name:
         folder, texts = Path(name), list(prose(data, WORDS))
         pd.DataFrame({"text": texts}).to_parquet(folder / "corpus.parquet")
-        (folder / "study.toml").write_text(STUDY)
+        (folder / "study.toml").write_text(STUDY + (SIZE if data else SIZE_WITHOUT_DATA))
         study = load_study(str(folder / "study.toml"))
         [design] = expand(study, Folders(folder, folder / ".layeratlas")).designs
         tagging(design, texts)

@@ -100,7 +100,7 @@ def kruskal_wallis(
     values = values.assign(scale=values["parameters"].map(scales_of(values)))
     rows = []
     for key, prompts in groups(values.dropna(subset=[by, *_HELD_EQUAL[by]]), fixed):
-        if "scale" in fixed and prompts[by].nunique() < 2:
+        if "scale" in fixed and len(set(prompts[by])) < 2:
             continue
         pooled = in_shared_domains(prompts)
         samples = [group["delta_rel"].to_numpy() for _, group in groups(pooled, [by])]
