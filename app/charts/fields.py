@@ -81,6 +81,7 @@ FIELDS: dict[str, tuple[str, str | None]] = {
     "prompt_tokens": ("Median tokens", ",.0f"),
     "generated_tokens": ("Median generated", ",.0f"),
     "n_groups": ("Groups", ",.0f"),
+    "scale": ("Parameters, from", ",.0f"),
     "lowest": ("Lowest median", ".3f"),
     "highest": ("Highest median", ".3f"),
     "place": ("Layer", None),
