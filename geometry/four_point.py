@@ -26,7 +26,8 @@ DELTA_REL_CEILING = 1 - 1 / sqrt(2)
 # The two ends of ab, ac and ad, then of cd, bd and bc.
 _PAIRS = np.array([[0, 0, 0, 2, 1, 1], [1, 2, 3, 3, 3, 2]])
 _WORTH_THREADS = 15_000_000
-_LEAST_SCREENED = 32
+# For fewer points, the screen costs more than float32 saves.
+_LEAST_SCREENED = 64
 
 
 @dataclass(frozen=True)

@@ -23,7 +23,7 @@ def awkward_layers(seed, count, width):
 
 
 @given(
-    st.integers(0, 999), st.integers(32, 90), st.sampled_from([3, 64, 600]), st.integers(-30, 30)
+    st.integers(0, 999), st.integers(64, 99), st.sampled_from([3, 64, 600]), st.integers(-30, 30)
 )
 def test_screening_changes_no_result(seed, count, width, exponent):
     X = awkward_layers(seed, count, width) * np.float32(10.0**exponent)
@@ -51,7 +51,7 @@ def test_the_error_bound_holds_and_settles_ordinary_layers(width):
 
 @pytest.mark.parametrize("bad", [np.nan, np.inf])
 def test_screening_lets_no_bad_value_through(bad):
-    X = awkward_layers(0, 50, 8)
+    X = awkward_layers(0, 70, 8)
     X[1, 17, 2] = bad
     with pytest.raises(ValueError, match=r"first at \(1, 17, 2\)"):
         hyperbolicity(X)
