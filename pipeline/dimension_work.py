@@ -1,7 +1,8 @@
-"""The work of one partition: extract each distinct sample once, then measure layer by layer."""
+"""The work of one partition: extract the states that are lacking, then measure layer by layer."""
 
-from collections.abc import Iterable, Sequence
-from functools import partial
+from array import array
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from pathlib import Path
 
 import numpy as np
@@ -16,89 +17,115 @@ from ..geometry.devices import choose_device
 from ..geometry.dimension import Request, requests
 from .checkpoints import Checkpoint
 from .designs import Design, Draw
+from .extraction import Extraction, States, write_npy
+from .sampling import Condition
 from .study import Dimension
-from .tokens import load_tokenizer, runs
-from .work import CHUNK_TOKENS, Bench, Task, Work
+from .tokens import Tokenizer, Tokens, load_tokenizer
+from .work import Bench, Task, Work
 
 Member = tuple[np.ndarray, np.ndarray]
 """A condition: for each of its samples, its row among the states and its word's number."""
 
 
-def lay_out(section: Dimension, design: Design, draw: Draw, checkpoint: Checkpoint) -> Work:
-    samples, tokenizer = design.samples(draw), load_tokenizer(checkpoint)
-    whole = tokenizer.encode(samples.texts)
-    cut = [tuple(tokenizer.keep_end(tokens, section.max_tokens)) for tokens in whole]
-    truncated = np.array([len(a) > len(b) for a, b in zip(whole, cut, strict=True)])
-    # Equal sequences share a row. Run in different batches they would differ by rounding, and
-    # pass for distinct points at a tiny distance.
-    sequences = sorted(dict.fromkeys(cut), key=len, reverse=True)
-    position = {sequence: row for row, sequence in enumerate(sequences)}
-    row_of = np.array([position[sequence] for sequence in cut])
+@dataclass(frozen=True)
+class _Encoded:
+    """A partition's samples, as one model reads them."""
+
+    sequences: list[Tokens]
+    truncated: np.ndarray
+    conditions: list[Condition]
+    overlaps: list[float | None]
+
+
+def lay_out(
+    section: Dimension, design: Design, together: tuple[Draw, ...], own: int, checkpoint: Checkpoint
+) -> Work:
+    """The work of `together[own]`, which shares its extraction with the other draws."""
+    tokenizer = load_tokenizer(checkpoint)
+    partitions, extraction = _prepare(section.max_tokens, design, together, checkpoint)
+    encoded, (states, row_of) = partitions[own], extraction.states_of(own)
 
     members: list[Member] = []
     rows = []
-    for number, condition in enumerate(samples.conditions):
+    for number, condition in enumerate(encoded.conditions):
         numbers = {word: i for i, word in enumerate(dict.fromkeys(condition.words))}
         words = np.array([numbers[word] for word in condition.words])
         members.append((row_of[condition.samples], words))
         facts = {
             "words": sorted(numbers),
             "median_frequency": condition.median_frequency,
-            "overlap": samples.overlaps[number],
-            "n_last_tokens": len({cut[i][-1] for i in condition.samples}),
-            "n_truncated": int(truncated[condition.samples].sum()),
+            "overlap": encoded.overlaps[number],
+            "n_last_tokens": len({encoded.sequences[i][-1] for i in condition.samples}),
+            "n_truncated": int(encoded.truncated[condition.samples].sum()),
         }
-        if draw.design == "naive":
+        if together[own].design == "naive":
             facts["m"] = None
         rows.append(condition_row(number, len(words), np.bincount(words), **facts))
 
-    extraction = [
-        Task(f"states-{i}.npy", sum(map(len, sequences[run])), partial(_extract, sequences[run]))
-        for i, run in enumerate(runs(sequences, CHUNK_TOKENS))
-    ]
-    chunks, layers = [task.output for task in extraction], range(tokenizer.n_layers + 1)
-    wanted = requests(section.k, section.estimators)
+    layers, wanted = range(tokenizer.n_layers + 1), requests(section.k, section.estimators)
     estimation = [
-        Task(f"layer-{layer}.parquet", 1, partial(_estimate, chunks, layer, members, wanted))
-        for layer in layers
+        Task(f"layer-{own}-{i}.parquet", 1, partial(_estimate, states, i, members, wanted))
+        for i in layers
     ]
-    shape = (len(layers), len(sequences), tokenizer.width)
+    on_disk = [chunk for chunk in extraction.chunks if own in chunk.partitions]
+    needed = [chunk.task for chunk in on_disk if chunk.task.output in states.files]
+    new = [chunk for chunk in on_disk if own == chunk.partitions[0]]
+    spent = [chunk.task for chunk in on_disk if own == chunk.partitions[-1]] + estimation
+    shape, row_bytes = (
+        (len(layers), len(states), tokenizer.width),
+        4 * len(layers) * tokenizer.width,
+    )
+    truncated = encoded.truncated.sum()
     return Work(
-        stages={"extracting": extraction, "estimating": estimation},
+        stages={"extracting": needed, "estimating": estimation},
         rows=rows,
-        samples=len(sequences),
-        tokens=sum(map(len, sequences)),
-        scratch_bytes=4 * int(np.prod(shape)),
+        samples=sum(len(chunk.rows) for chunk in new),
+        tokens=int(sum(chunk.task.size for chunk in new)),
+        spent=[task.output for task in spent],
+        scratch_bytes=row_bytes * sum(len(chunk.rows) for chunk in on_disk),
+        kept_bytes=row_bytes * len(states) * section.keep_states,
         other_flops=len(layers) * sum(len(w) ** 2 for _, w in members) * (tokenizer.width + 1000),
-        remarks=[f"samples that lose their start to fit: {truncated.sum():,}"]
-        * int(truncated.any()),
-        keep=partial(_keep, chunks, shape, members, [c.words for c in samples.conditions]),
+        remarks=[f"samples that lose their start to fit: {truncated:,}"] if truncated else [],
+        keep=partial(_keep, states, shape, members, [c.words for c in encoded.conditions]),
     )
 
 
-def _extract(sequences: Sequence[Sequence[int]], bench: Bench, path: Path) -> None:
-    states = bench.model().last_states(sequences)
-    _write_npy(path, states.shape, [states])
+@lru_cache(maxsize=1)
+def _prepare(
+    max_tokens: int, design: Design, together: tuple[Draw, ...], checkpoint: Checkpoint
+) -> tuple[list[_Encoded], Extraction]:
+    tokenizer = load_tokenizer(checkpoint)
+    partitions = [_encode(design, draw, tokenizer, max_tokens) for draw in together]
+    return partitions, Extraction([partition.sequences for partition in partitions])
+
+
+def _encode(design: Design, draw: Draw, tokenizer: Tokenizer, max_tokens: int) -> _Encoded:
+    samples = design.samples(draw)
+    whole = tokenizer.encode(samples.texts)
+    # An array takes a tenth of a list's memory.
+    cut: list[Tokens] = [array("i", tokenizer.keep_end(tokens, max_tokens)) for tokens in whole]
+    truncated = np.array([len(a) > len(b) for a, b in zip(whole, cut, strict=True)])
+    return _Encoded(cut, truncated, samples.conditions, samples.overlaps)
 
 
 def _estimate(
-    chunks: list[str],
+    states: States,
     layer: int,
     members: list[Member],
     wanted: list[Request],
     bench: Bench,
     path: Path,
 ) -> None:
-    states, device = _layer(bench.folder, chunks, layer), choose_device(bench.geometry_device())
+    points, device = states.layer(bench.folder, layer), choose_device(bench.geometry_device())
     rows = []
     for number, (own, words) in enumerate(members):
-        measured = measure_condition(states[own], words, wanted, device)
+        measured = measure_condition(points[own], words, wanted, device)
         rows += measurement_rows(number, layer, measured, np.bincount(words))
     pq.write_table(joined(rows), path)
 
 
 def _keep(
-    chunks: list[str],
+    states: States,
     shape: tuple[int, int, int],
     members: list[Member],
     words: list[list[str]],
@@ -115,18 +142,4 @@ def _keep(
     with atomic(folder / "samples.parquet") as temporary:
         pq.write_table(pa.table(samples), temporary)
     with atomic(folder / "states.npy") as temporary:
-        _write_npy(temporary, shape, (_layer(scratch, chunks, i) for i in range(shape[0])))
-
-
-def _layer(folder: Path, chunks: list[str], layer: int) -> np.ndarray:
-    """One layer of every sample. The other layers stay on disk."""
-    return np.concatenate([np.load(folder / name, mmap_mode="r")[layer].copy() for name in chunks])
-
-
-def _write_npy(path: Path, shape: tuple[int, ...], pieces: Iterable[np.ndarray]) -> None:
-    """Plain writes report a full disk as such. np.save does not, and a memory map crashes."""
-    with path.open("wb") as file:
-        header = {"descr": "<f4", "fortran_order": False, "shape": shape}
-        np.lib.format.write_array_header_1_0(file, header)
-        for piece in pieces:
-            file.write(np.ascontiguousarray(piece, "<f4").data)
+        write_npy(temporary, shape, (states.layer(scratch, i) for i in range(shape[0])))

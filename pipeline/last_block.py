@@ -1,6 +1,6 @@
 """Skipping what a model's last block computes for tokens whose states nobody reads."""
 
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
 from functools import partial
@@ -10,7 +10,7 @@ import torch
 
 # Architectures whose feed-forward layer is known to treat each token alone, and their blocks.
 _BLOCKS = {"gpt2": "h", **dict.fromkeys(["gpt_neox", "llama", "qwen2", "qwen3"], "layers")}
-_read: ContextVar[Sequence[int] | None] = ContextVar("read", default=None)
+_read: ContextVar[tuple[list[int], list[int]] | None] = ContextVar("read", default=None)
 
 
 def last_feed_forward(network: Any) -> Any:
@@ -26,9 +26,9 @@ def allow_skipping(network: Any) -> None:
 
 
 @contextmanager
-def reading_only(positions: Sequence[int]) -> Iterator[None]:
-    """Meanwhile, this thread's last layer is right only at one position of each sequence."""
-    before = _read.set(positions)
+def reading_only(rows: list[int], positions: list[int]) -> Iterator[None]:
+    """Meanwhile, this thread's last layer is right only at these places of a batch."""
+    before = _read.set((rows, positions))
     try:
         yield
     finally:
@@ -36,8 +36,8 @@ def reading_only(positions: Sequence[int]) -> Iterator[None]:
 
 
 def _where_read(plain: Callable[[Any], Any], x: torch.Tensor) -> torch.Tensor:
-    if (positions := _read.get()) is None:
+    if (places := _read.get()) is None:
         return plain(x)
-    rows, result = range(len(x)), torch.zeros_like(x)
-    result[rows, positions] = plain(x[rows, positions])
+    result = torch.zeros_like(x)
+    result[places] = plain(x[places])
     return result

@@ -2,8 +2,8 @@
 
 import gc
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from typing import Any
+from collections.abc import Callable, Iterator, Sequence, Sized
+from typing import Any, TypeVar
 
 import numpy as np
 import torch
@@ -13,9 +13,10 @@ from ..geometry.devices import without_tf32
 from .checkpoints import Checkpoint
 from .cpu_passes import speed_up
 from .last_block import allow_skipping, reading_only
-from .tokens import Tokens, load_tokenizer, runs
+from .tokens import Pass, Tokens, load_tokenizer, passes, runs
 
 BATCH_TOKENS = 2048
+_Row = TypeVar("_Row", bound=Sized)
 
 
 def pick_device(name: str | None) -> str:
@@ -38,14 +39,18 @@ class LanguageModel:
         self._check()
 
     def last_states(self, sequences: Sequence[Tokens]) -> np.ndarray:
-        """(layers, sequences, width) at each sequence's last token. Sort them by length first."""
+        """(layers, sequences, width) at each sequence's last token."""
 
-        def run(batch: Sequence[Tokens]) -> list[np.ndarray]:
-            rows, ends = list(range(len(batch))), [len(sequence) - 1 for sequence in batch]
-            with reading_only(ends):
-                return [self._gather([layer[rows, ends] for layer in self._forward(batch)])]
+        def run(batch: Sequence[Pass]) -> list[np.ndarray]:
+            rows = [row for row, one in enumerate(batch) for _ in one.members]
+            ends = [len(sequences[i]) - 1 for one in batch for i in one.members]
+            with reading_only(rows, ends):
+                layers = self._forward([one.tokens for one in batch])
+            return [self._gather([layer[rows, ends] for layer in layers])]
 
-        return np.concatenate(list(self._in_batches(run, sequences)), axis=1)
+        found = passes(sequences)
+        states = np.concatenate(list(self._in_batches(run, found)), axis=1)
+        return states.take(np.argsort([i for one in found for i in one.members]), axis=1)
 
     def all_states(self, sequences: Sequence[Tokens]) -> Iterator[np.ndarray]:
         """(layers, tokens, width) for each sequence. Sort them by length first."""
@@ -79,13 +84,13 @@ class LanguageModel:
         return list(self._halving(run, prompts))
 
     def _in_batches(
-        self, run: Callable[[Sequence[Tokens]], list[Any]], sequences: Sequence[Tokens]
+        self, run: Callable[[Sequence[_Row]], list[Any]], sequences: Sequence[_Row]
     ) -> Iterator[Any]:
         for batch in runs(sequences, BATCH_TOKENS):
             yield from self._halving(run, sequences[batch])
 
     def _halving(
-        self, run: Callable[[Sequence[Tokens]], list[Any]], batch: Sequence[Tokens]
+        self, run: Callable[[Sequence[_Row]], list[Any]], batch: Sequence[_Row]
     ) -> list[Any]:
         """Run a batch, in halves if the device runs out of memory."""
         try:

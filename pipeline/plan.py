@@ -11,7 +11,7 @@ from .designs import Design, Draw
 from .study import Study
 from .tokens import load_tokenizer
 from .units import Failure, Folders, expand
-from .work import Unit, Work
+from .work import Unit
 
 # Forward passes reach about this share of a device's speed at one large matrix product.
 _EFFICIENCY = 0.7
@@ -27,10 +27,14 @@ class Conditions:
 
 @dataclass(frozen=True)
 class Forecast:
-    """For units that differ only in their partition, from the first of them."""
+    """For units that differ only in their partition, from the first few of them."""
 
     units: list[Unit]
-    work: Work
+    samples: int
+    tokens: int
+    scratch_bytes: int
+    kept_bytes: int
+    remarks: list[str]
     seconds: float
 
 
@@ -57,12 +61,26 @@ def plan_study(study: Study, folders: Folders, device: str | None) -> Plan:
     forecasts, failures = [], list(expanded.failures)
     for units in alike.values():
         try:
-            work = units[0].lay_out()
-            flops = work.tokens * load_tokenizer(units[0].checkpoint).flops_per_token
-            forecasts.append(Forecast(units, work, len(units) * (flops + work.other_flops) / speed))
+            forecasts.append(_forecast(units, speed))
         except ValueError as error:
             failures.append(Failure(units[0].title, str(error)))
     return Plan(conditions, forecasts, failures, device)
+
+
+def _forecast(units: list[Unit], speed: float) -> Forecast:
+    works = [unit.lay_out() for unit in units if unit.scratch_key == units[0].scratch_key]
+    repeats = len(units) / len(works)
+    tokens = round(repeats * sum(work.tokens for work in works))
+    flops = tokens * load_tokenizer(units[0].checkpoint).flops_per_token
+    return Forecast(
+        units,
+        samples=round(repeats * sum(work.samples for work in works)),
+        tokens=tokens,
+        scratch_bytes=max(work.scratch_bytes for work in works),
+        kept_bytes=len(units) * works[0].kept_bytes,
+        remarks=works[0].remarks,
+        seconds=(flops + len(units) * works[0].other_flops) / speed,
+    )
 
 
 def _conditions(design: Design) -> list[Conditions]:

@@ -51,7 +51,7 @@ def run_study(
         ]
         # A model that cannot be found just now has no units, and may own any scratch folder.
         if not expanded.failures:
-            _clear_scratch(scratch, keep={unit.part.key for unit in to_compute})
+            _clear_scratch(scratch, keep={unit.scratch_key for unit in to_compute})
         failed = _compute_all(to_compute, store, folders, scratch, device, scheduler)
         _publish(study, [unit.part for unit in expanded.units], held, store, folders, start_from)
     failures = expanded.failures + [Failure(unit.title, cause) for unit, cause in failed.items()]
@@ -112,7 +112,7 @@ def _compute_all(
             design.check()
         for number, unit in enumerate(units, start=1):
             say(f"[{number}/{len(units)}] {unit.title}")
-            bench = Bench(scratch / unit.part.key, unit.checkpoint, device)
+            bench = Bench(scratch / unit.scratch_key, unit.checkpoint, device)
             try:
                 _compute(unit, bench, execute, folders.part(unit.part.key), store)
             except Exception as error:  # Other units may be sound, whatever went wrong here.
@@ -121,8 +121,11 @@ def _compute_all(
                 named = "" if isinstance(error, ValueError) else f"{type(error).__name__}: "
                 failed[unit] = f"{named}{error}"
                 say(f"  failed: {failed[unit]}")
+            if all(other.scratch_key != unit.scratch_key for other in [*failed, *units[number:]]):
+                shutil.rmtree(bench.folder)
             with suppress(OSError):  # Only if it is empty: a failed unit's chunks serve a retry.
                 bench.folder.rmdir()
+            with suppress(OSError):
                 scratch.rmdir()
     return failed
 
@@ -134,9 +137,8 @@ def _compute(unit: Unit, bench: Bench, execute: Executor, part: Path, store: Pat
     bench.folder.mkdir(parents=True, exist_ok=True)
     for name, tasks in work.stages.items():
         left = [task for task in tasks if not (bench.folder / task.output).exists()]
-        resumed = f" (resuming after {len(tasks) - len(left)} of {len(tasks)})" * (
-            len(left) < len(tasks)
-        )
+        done = len(tasks) - len(left)
+        resumed = f" ({done} of {len(tasks)} tasks are already done)" * bool(done)
         with stage(f"  {name}{resumed}", sum(task.size for task in left)) as advance:
             for task in execute(bench, left):
                 advance(task.size)
@@ -144,8 +146,8 @@ def _compute(unit: Unit, bench: Bench, execute: Executor, part: Path, store: Pat
         work.keep(bench.folder, kept_states(store, unit.part.key))
     if not part.exists():
         bench.assemble(work, part)
-    for path in bench.folder.iterdir():
-        path.unlink()
+    for name in work.spent:
+        (bench.folder / name).unlink(missing_ok=True)
 
 
 def _clear_scratch(scratch: Path, *, keep: set[str]) -> None:

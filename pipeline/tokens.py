@@ -1,6 +1,7 @@
 """A model's shape and tokenizer, which are enough to lay out its work without its weights."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Sized
+from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -9,7 +10,30 @@ from .checkpoints import Checkpoint
 Tokens = Sequence[int]
 
 
-def runs(sequences: Sequence[Tokens], most_tokens: int) -> Iterator[slice]:
+@dataclass(frozen=True)
+class Pass:
+    """Tokens to run. A causal model gives the states of all their beginnings on the way."""
+
+    tokens: Tokens
+    members: list[int]
+    """The numbers of the sequences that are these tokens, or a beginning of them."""
+
+    def __len__(self) -> int:
+        return len(self.tokens)
+
+
+def passes(sequences: Sequence[Any]) -> list[Pass]:
+    """The fewest passes that hold the sequences, from the longest to the shortest."""
+    found: list[Pass] = []
+    # In this order, a sequence comes right after those that begin with it.
+    for i in sorted(range(len(sequences)), key=sequences.__getitem__, reverse=True):
+        if not found or found[-1].tokens[: len(sequences[i])] != sequences[i]:
+            found.append(Pass(sequences[i], []))
+        found[-1].members.append(i)
+    return sorted(found, key=len, reverse=True)
+
+
+def runs(sequences: Sequence[Sized], most_tokens: int) -> Iterator[slice]:
     """Runs of sequences that hold at most `most_tokens` once padded, or a single sequence."""
     start = longest = 0
     for i, sequence in enumerate(sequences):

@@ -2,8 +2,9 @@
 
 import json
 from collections.abc import Iterator
-from dataclasses import asdict, dataclass
+from dataclasses import asdict, dataclass, replace
 from functools import partial
+from itertools import groupby
 from pathlib import Path
 from typing import Any
 
@@ -11,7 +12,7 @@ from ..db.files import digest
 from ..db.parts import Part
 from . import dimension_work, prompt_work
 from .checkpoints import Checkpoint, find_checkpoint, model_name
-from .designs import Design, DrawnDesign, GroupDesign
+from .designs import Design, Draw, DrawnDesign, GroupDesign
 from .prompts import read_prompts
 from .sources import describe
 from .study import Dimension, Hyperbolicity, Study
@@ -19,6 +20,8 @@ from .work import Unit
 
 METHOD_VERSION = 1
 """Raise it with any change to the code that changes results, so that they are recomputed."""
+# More partitions would share more samples, and hold more of them on the scratch disk.
+_EXTRACTED_TOGETHER = 5
 
 
 @dataclass(frozen=True)
@@ -90,19 +93,23 @@ def _dimension_units(
     if section.design == "levels":
         settings["levels"] = section.levels_at(section.total)
     for design in designs:
-        for draw in design.draws():
-            part = _part(
-                study,
-                checkpoint,
-                settings,
-                asdict(draw),
-                kind="dimension",
-                domain=design.corpus.domain,
-                data_key=design.data_key,
-                source=design.source,
-            )
-            work = partial(dimension_work.lay_out, section, design, draw, checkpoint)
-            yield Unit(part, checkpoint, work, design, section.keep_states)
+        data = {"domain": design.corpus.domain, "data_key": design.data_key}
+        data |= {"kind": "dimension", "source": design.source}
+        for draws in _together(design.draws()):
+            parts = [_part(study, checkpoint, settings, asdict(draw), **data) for draw in draws]
+            scratch_key = digest([part.key for part in parts])
+            for own, part in enumerate(parts):
+                work = partial(dimension_work.lay_out, section, design, draws, own, checkpoint)
+                yield Unit(part, checkpoint, work, scratch_key, design, section.keep_states)
+
+
+def _together(draws: list[Draw]) -> Iterator[tuple[Draw, ...]]:
+    """Runs of partitions of the same conditions."""
+
+    def run_of(draw: Draw) -> Draw:
+        return replace(draw, partition_id=draw.partition_id // _EXTRACTED_TOGETHER)
+
+    return (tuple(run) for _, run in groupby(draws, run_of))
 
 
 def _prompt_units(
@@ -124,7 +131,7 @@ def _prompt_units(
             source=describe(source, data_dir),
         )
         work = partial(prompt_work.lay_out, section, texts, study.seed, checkpoint)
-        yield Unit(part, checkpoint, work)
+        yield Unit(part, checkpoint, work, part.key)
 
 
 def _part(

@@ -40,7 +40,11 @@ class Work:
     """The rows that are known before any model runs."""
     samples: int
     tokens: int
+    """Both without what an earlier unit runs for it."""
+    spent: list[str] = field(default_factory=list)
+    """Scratch files that no later unit reads."""
     scratch_bytes: int = 0
+    kept_bytes: int = 0
     other_flops: float = 0
     """Roughly the work besides the forward passes."""
     remarks: list[str] = field(default_factory=list)
@@ -53,6 +57,8 @@ class Unit:
     part: Part
     checkpoint: Checkpoint
     lay_out: Callable[[], Work]
+    scratch_key: str
+    """Names its scratch folder. Partitions that are extracted together share one."""
     design: Design | None = None
     keep_states: bool = False
 

@@ -25,19 +25,17 @@ def print_plan(study: "Study", plan: "Plan") -> None:
         [
             forecast.units[0].series,
             len(forecast.units),
-            f"{forecast.work.samples * len(forecast.units):,}",
-            f"{forecast.work.tokens * len(forecast.units):,}",
-            decimal(forecast.work.scratch_bytes),
+            f"{forecast.samples:,}",
+            f"{forecast.tokens:,}",
+            decimal(forecast.scratch_bytes),
             duration(forecast.seconds),
         ]
         for forecast in plan.forecasts
     ]
     print_table(["work", "units", "samples", "tokens", "scratch disk", "time"], rows)
-    print_lines(
-        f"{f.units[0].title}: {remark}" for f in plan.forecasts for remark in f.work.remarks
-    )
-    disk = max((forecast.work.scratch_bytes for forecast in plan.forecasts), default=0)
-    disk += sum(f.work.scratch_bytes for f in plan.forecasts for u in f.units if u.keep_states)
+    print_lines(f"{f.units[0].title}: {remark}" for f in plan.forecasts for remark in f.remarks)
+    disk = max((forecast.scratch_bytes for forecast in plan.forecasts), default=0)
+    disk += sum(forecast.kept_bytes for forecast in plan.forecasts)
     seconds = sum(forecast.seconds for forecast in plan.forecasts)
     print_lines([f"In all: roughly {duration(seconds)} on {plan.device}, {decimal(disk)} of disk."])
 
@@ -87,5 +85,5 @@ def print_lacking(
         if folders.part(unit.part.key).exists():
             state = "Computed, not published"
         else:
-            state = "Started" if (folders.scratch(study) / unit.part.key).exists() else "Lacking"
+            state = "Started" if (folders.scratch(study) / unit.scratch_key).exists() else "Lacking"
         print_lines([f"{state}: {unit.title}"])

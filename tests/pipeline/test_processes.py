@@ -16,8 +16,8 @@ from layeratlas.db.store import Store
 RUN = ("run", "study.toml", "--db", "store.duckdb")
 SMALL_PIECES = """
 import os, pathlib, signal
-from layeratlas.pipeline import dimension_work, tagging
-dimension_work.CHUNK_TOKENS, tagging._SHARD_CHARACTERS = 1000, 50_000
+from layeratlas.pipeline import extraction, tagging
+extraction.CHUNK_TOKENS, tagging._SHARD_CHARACTERS = 1000, 50_000
 """
 # Every file is finished by a rename, so just before one is when most is at stake.
 AT_RENAME = """
@@ -63,7 +63,7 @@ def test_kills_at_every_stage_lose_nothing(uninterrupted, tmp_path):
         assert Store(tmp_path / "store.duckdb").query("FROM studies")["study"].tolist() == [
             "earlier"
         ]
-    assert "extracting (resuming after 3 of" in printed
+    assert "extracting (3 of" in printed
     status, said = tiny.command(tmp_path, *RUN, prelude=SMALL_PIECES)
     assert status == 0 and "0 computed" in said
     assert_finished(tmp_path, expected)
@@ -76,8 +76,8 @@ def test_ctrl_c_and_a_full_disk_end_clearly_and_resume(uninterrupted, tmp_path):
     status, printed = tiny.command(tmp_path, *RUN, prelude=prelude, start_new_session=True)
     assert status == 130 and "the same command resumes" in printed
     if Path("/dev/full").exists():
-        full = "write = dimension_work._write_npy\n"
-        full += "dimension_work._write_npy = lambda _, *a: write(pathlib.Path('/dev/full'), *a)"
+        full = "write = extraction.write_npy\n"
+        full += "extraction.write_npy = lambda _, *a: write(pathlib.Path('/dev/full'), *a)"
         status, printed = tiny.command(tmp_path, *RUN, prelude=SMALL_PIECES + full)
         assert status == 1 and "The disk is full" in printed
     assert tiny.command(tmp_path, *RUN, prelude=SMALL_PIECES)[0] == 0
