@@ -10,10 +10,13 @@ import torch
 
 from layeratlas.db.store import Store
 from layeratlas.pipeline.cpu_passes import _use_onednn
+from layeratlas.pipeline.first_block import context_free_layers
 from layeratlas.pipeline.last_block import last_feed_forward
+from layeratlas.pipeline.model import BATCH_TOKENS
 from layeratlas.pipeline.plan import matrix_product_speed
 from layeratlas.pipeline.study_file import load_study
 from layeratlas.pipeline.tagging import tag_corpus
+from layeratlas.pipeline.tokens import passes, runs
 from layeratlas.pipeline.units import Folders, expand
 
 from .dimension import in_reference_environment
@@ -66,15 +69,25 @@ def peak_speed():
     return max(2 * 2048**3 / seconds, matrix_product_speed("cpu"))
 
 
+def flops_done(network, tokenizer, sequences):
+    """The plain count, less the work that extraction avoids."""
+
+    def flops(*layers):
+        return 2 * sum(weights.numel() for layer in layers for weights in layer.parameters())
+
+    run = [one.tokens for one in passes(sequences)]
+    tokens = sum(map(len, run))
+    distinct = sum(len(set().union(*run[batch])) for batch in runs(run, BATCH_TOKENS))
+    reused = (tokens - distinct) * flops(*context_free_layers(network))
+    return tokens * (tokenizer.flops_per_token - flops(last_feed_forward(network))) - reused
+
+
 def extraction(texts):
     for name, count in [(PYTHIA, 300), (SMOL, 64), ("openai-community/gpt2", 64)]:
         model, tokenizer = model_and_tokenizer(name)
         sequences = sorted(tokenizer.encode(texts), key=len)[len(texts) // 2 :][:count]
         seconds, _ = timed(lambda m=model, s=sequences: m.last_states(s), 2)
-        skipped = 2 * sum(
-            weights.numel() for weights in last_feed_forward(model.network).parameters()
-        )
-        speed = sum(map(len, sequences)) * (tokenizer.flops_per_token - skipped) / seconds
+        speed = flops_done(model.network, tokenizer, sequences) / seconds
         peak = peak_speed()
         assert speed < peak, "the machine was busy while its peak was timed"
         rates = f"{speed / 1e9:.0f} of {peak / 1e9:.0f} GFLOP/s; {speed / peak:.0%}"

@@ -12,6 +12,7 @@ import transformers
 from ..geometry.devices import without_tf32
 from .checkpoints import Checkpoint
 from .cpu_passes import speed_up
+from .first_block import allow_reuse, reusing
 from .last_block import allow_skipping, reading_only
 from .tokens import Pass, Tokens, load_tokenizer, passes, runs
 
@@ -117,7 +118,7 @@ class LanguageModel:
 
     def _outputs(self, tokens: torch.Tensor) -> Any:
         options = {} if self.checkpoint.final_norm else {"tie_last_hidden_states": False}
-        with torch.inference_mode(), without_tf32():
+        with torch.inference_mode(), without_tf32(), reusing(tokens):
             return self.network.base_model(
                 input_ids=tokens, output_hidden_states=True, use_cache=False, **options
             )
@@ -160,9 +161,10 @@ def load_model(checkpoint: Checkpoint, device: str) -> LanguageModel:
             _loaded.clear()
             gc.collect()
             network = _load_network(checkpoint).to(device)
-            allow_skipping(network)
             if device == "cpu":
                 speed_up(network.base_model)
+            allow_reuse(network)
+            allow_skipping(network)
             _loaded[checkpoint, device] = LanguageModel(checkpoint, device, network)
         return _loaded[checkpoint, device]
 

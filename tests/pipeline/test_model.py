@@ -31,8 +31,16 @@ def test_batched_states_equal_plain_passes(tiny_models, architecture, monkeypatc
         np.testing.assert_allclose(ours, theirs, atol=2e-4)
 
 
-def test_other_architectures_run_plainly(tmp_path):
-    folder = tiny.save_model(tmp_path / "model", "mistral")
+@pytest.mark.parametrize(
+    ("architecture", "shape"),
+    [
+        ("mistral", {}),
+        ("gpt_neox", {"use_parallel_residual": False}),
+        ("gpt_neox", {"num_hidden_layers": 1}),
+    ],
+)
+def test_models_that_allow_no_shortcut_run_plainly(tmp_path, architecture, shape):
+    folder = tiny.save_model(tmp_path / "model", architecture, **shape)
     plain = np.stack([tiny.plain_states(folder, tokens)[:, -1] for tokens in sequences(9)], axis=1)
     np.testing.assert_allclose(loaded(folder).last_states(sequences(9)), plain, atol=2e-4)
 
