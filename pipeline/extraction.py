@@ -12,6 +12,7 @@ from pathlib import Path
 
 import numpy as np
 
+from ..db.files import digest
 from .tokens import Pass, Tokens, passes, runs
 from .work import CHUNK_TOKENS, Bench, Task
 
@@ -60,8 +61,9 @@ class Extraction:
                         row_at[length] = start + len(distinct)
                         distinct.append(sequences[i])
                     rows[i] = row_at[length]
-            name, tokens = f"states-{len(self.chunks)}.npy", sum(map(len, chunk))
-            task = Task(name, tokens, partial(_extract, distinct))
+            # Named by its content, so that a run never resumes from another layout's file.
+            name = f"states-{len(self.chunks)}-{digest([list(s) for s in distinct])}.npy"
+            task = Task(name, sum(map(len, chunk)), partial(_extract, distinct))
             self.chunks.append(Chunk(task, range(start, start + len(distinct)), readers))
         self._rows = np.split(rows, np.cumsum(sizes)[:-1])
 

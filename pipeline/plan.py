@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from itertools import cycle, islice
 from time import perf_counter
 
 import numpy as np
@@ -69,17 +70,17 @@ def plan_study(study: Study, folders: Folders, device: str | None) -> Plan:
 
 def _forecast(units: list[Unit], speed: float) -> Forecast:
     works = [unit.lay_out() for unit in units if unit.scratch_key == units[0].scratch_key]
-    repeats = len(units) / len(works)
-    tokens = round(repeats * sum(work.tokens for work in works))
+    works = list(islice(cycle(works), len(units)))
+    tokens = sum(work.tokens for work in works)
     flops = tokens * load_tokenizer(units[0].checkpoint).flops_per_token
     return Forecast(
         units,
-        samples=round(repeats * sum(work.samples for work in works)),
+        samples=sum(work.samples for work in works),
         tokens=tokens,
         scratch_bytes=max(work.scratch_bytes for work in works),
-        kept_bytes=len(units) * works[0].kept_bytes,
+        kept_bytes=sum(work.kept_bytes for work in works),
         remarks=works[0].remarks,
-        seconds=(flops + len(units) * works[0].other_flops) / speed,
+        seconds=(flops + sum(work.other_flops for work in works)) / speed,
     )
 
 

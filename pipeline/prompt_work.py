@@ -67,8 +67,12 @@ def lay_out(
         spans = runs([prompt.tokens for prompt in prompts], CHUNK_TOKENS // 4)
     sizes = [len(prompt.tokens) + section.new_tokens for prompt in prompts]
     tasks = [
-        Task(f"prompts-{i}.parquet", sum(sizes[span]), partial(_measure, section, prompts[span]))
-        for i, span in enumerate(spans)
+        Task(
+            f"prompts-{digest([prompt.example for prompt in prompts[span]])}.parquet",
+            sum(sizes[span]),
+            partial(_measure, section, prompts[span]),
+        )
+        for span in spans
     ]
     clouds = len(_spans(section, 0)) * len(section.distances) * (tokenizer.n_layers + 1)
     geometry = clouds * sum(16 * size**2 * tokenizer.width + 1e8 for size in sizes)

@@ -79,11 +79,13 @@ def print_lacking(
     study: "Study", units: "list[Unit]", in_store: set[Part], folders: "Folders"
 ) -> None:
     print_lines([f"The store has {len(in_store)} of the {len(units)} units of {study.name}."])
+    started = {folder.name for folder in folders.scratch(study).glob("*")}
     for unit in units:
         if unit.part in in_store:
             continue
         if folders.part(unit.part.key).exists():
             state = "Computed, not published"
         else:
-            state = "Started" if (folders.scratch(study) / unit.scratch_key).exists() else "Lacking"
+            state = "Started" if unit.scratch_key in started else "Lacking"
+            started.discard(unit.scratch_key)
         print_lines([f"{state}: {unit.title}"])

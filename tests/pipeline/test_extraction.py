@@ -85,3 +85,13 @@ def test_partitions_added_one_by_one_equal_those_run_together(tiny_models, tmp_p
     ):
         pd.testing.assert_frame_equal(ours, theirs, rtol=1e-4)
     assert not list(tmp_path.glob("*/.layeratlas/scratch/*/"))
+
+
+def test_files_of_one_name_hold_the_same_sequences(monkeypatch):
+    partitions, held = [alike(np.random.default_rng(0), 60)], {}
+    for size in (15, 20):
+        monkeypatch.setattr(extraction, "CHUNK_TOKENS", size)
+        for chunk in extraction.Extraction(partitions).chunks:
+            assert (
+                held.setdefault(chunk.task.output, chunk.task.write.args) == chunk.task.write.args
+            )

@@ -54,7 +54,7 @@ def test_kills_at_every_stage_lose_nothing(uninterrupted, tmp_path):
     tiny.write_study(tmp_path, settings)
     publish(tmp_path / "store.duckdb", {}, descriptions={"earlier": "It stays."})
     printed = ""
-    for moment in ("000002.parquet", "states-3.npy", "part", "store.duckdb"):
+    for moment in ("000002.parquet", "states-3-*.npy", "part", "store.duckdb"):
         prelude = at_rename(moment, "os.kill(os.getpid(), signal.SIGKILL)")
         # This returns only when the tagging workers, which share its output, have ended too.
         status, said = tiny.command(tmp_path, *RUN, prelude=prelude)
