@@ -14,6 +14,7 @@ from .inputs import Source, check_columns, check_row, extension, open_text
 _SAMPLE_CHARACTERS = 2**21
 _SAMPLE_ROWS = 60
 _TITLE = re.compile(" |^sep=")
+_NUMBERS = re.compile(r"[-+.,\deE\s]+")
 
 # The default of 128 KiB is less than one article of a corpus.
 csv.field_size_limit(2**28)
@@ -97,13 +98,20 @@ def _sample(lines: list[str], separator: str) -> Iterator[list[str]]:
 
 
 def _header_row(rows: list[list[str]], width: int, expected: Collection[str]) -> int:
-    """Titles fill fewer cells than the table does. Over one column, they are phrases."""
+    """Titles fill fewer cells than the table does. Over one column, they are phrases.
+
+    Several numbers are a row with a gap.
+    """
     extents = [max(i for i, cell in enumerate(row) if cell.strip()) + 1 for row in rows]
     usual = min(width, Counter(extents).most_common(1)[0][0])
     if width == 1:
         full = (i for i, row in enumerate(rows) if not _TITLE.search(row[0].strip()))
     else:
-        full = (i for i, extent in enumerate(extents) if extent >= usual)
+        full = (
+            i
+            for i, extent in enumerate(extents)
+            if extent >= usual or (extent > 1 and _NUMBERS.fullmatch("".join(rows[i])))
+        )
     last = next(full, 0)
     if any(plain(cell) in expected for cell in rows[last]):
         return last

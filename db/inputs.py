@@ -114,6 +114,10 @@ def open_bytes(source: Source) -> Iterator[IO[bytes]]:
             yield io.BytesIO(data)
         elif not source.exists():
             raise ValueError(f"There is no file at {source}.")
+        elif source.is_fifo() or source.is_char_device():
+            raise ValueError(
+                f"{source} is a stream, which cannot be read twice. Save it as a file."
+            )
         else:
             with gzip.open(source) if packed else source.open("rb") as file:
                 yield cast(IO[bytes], file)

@@ -1,6 +1,7 @@
 """A user's labels: the word of each sample, and its group."""
 
 import unicodedata
+from collections import Counter
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
@@ -18,6 +19,7 @@ from .tables import DELIMITED, LINES, TEXT_NAMES, Table, is_index, open_table
 LABEL_NAMES = ("word", "label", "words", "labels", "token", "tokens", "lemma", "target")
 SENTENCE_NAMES = (*TEXT_NAMES, "sentence", "context")
 MAX_GROUPS = 200
+_CLASS_NAMES = ("label", "labels", "target")
 
 _composed = partial(unicodedata.normalize, "NFC")
 
@@ -28,6 +30,8 @@ class Labels:
     """A row for each sample: word, group, file (its place among the files) and row (in that)."""
     notes: list[str]
     """How the files were read, and what was left out."""
+    columns: list[str]
+    """The column of each file that they come from."""
 
     @property
     def counts(self) -> np.ndarray:
@@ -55,9 +59,10 @@ def read_labels(
     files = list(sources) if isinstance(sources, Sequence) else [sources]
     if not files:
         raise ValueError("Give at least one file of labels.")
-    frames, notes = [], []
+    frames, notes, columns = [], [], []
     for number, (source, name) in enumerate(zip(files, _file_names(files), strict=True)):
-        frame = _read_file(source, column, group, last_word, count, notes)
+        frame, heading = _read_file(source, column, group, last_word, count, notes)
+        columns.append(heading)
         frames.append(frame.assign(file=number, **({} if group else {"group": name})))
         check_size(source, labels=sum(map(len, frames)))
     samples = pd.concat(frames, ignore_index=True)
@@ -70,7 +75,7 @@ def read_labels(
             notes.append(
                 f"{kind} such as {pair[0][:40]!r} and {pair[1][:40]!r} count as different."
             )
-    return Labels(samples, notes)
+    return Labels(samples, notes, columns)
 
 
 def label_table(source: Source, column: str | None = None, group: str | None = None) -> Table:
@@ -108,14 +113,16 @@ def _read_file(
     last_word: bool | None,
     count: int | None,
     notes: list[str],
-) -> pd.DataFrame:
+) -> tuple[pd.DataFrame, str]:
     table = label_table(source, column, group)
     if not table.columns:
         raise ValueError(f"{source.name} holds no labels: it has no one-dimensional array.")
-    at = _positions(table, column, group)
+    at = _positions(table, column, group, last_word)
     heading = table.columns[at[0]]
     rows = islice(table.rows(at), limits_of(source).labels + 1)
     first = list(islice(rows, 1_000))
+    if column is None:
+        _check_not_classes(table, heading, [row[0] for row in first])
     if last_word is None:
         named = extension(source) not in LINES and plain(heading) in SENTENCE_NAMES
         long = sum(len(row[0].split(maxsplit=2)) >= (2 if named else 3) for row in first)
@@ -127,6 +134,8 @@ def _read_file(
         if group:
             groups.append(_composed(row[1].strip()))
     check_size(source, labels=len(words))
+    if extension(source) in LINES + DELIMITED and plain(heading) not in SENTENCE_NAMES:
+        _check_no_stray_quotes(source, words)
 
     place, start = f"column {heading!r}", 0
     lone = extension(source) in DELIMITED and len(table.columns) == 1 and not (column or group)
@@ -134,9 +143,13 @@ def _read_file(
         place = "each line"
         if words and plain(words[0]) in LABEL_NAMES + SENTENCE_NAMES:
             place += f", {words[0]!r} too (if that is a header, save the file as .csv)"
-    elif lone and _is_sample(heading, label_of(heading), words, last_word, count):
+            if len(words) == count:
+                _check_first_is_label(source, words[0], words[1:])
+    elif lone and _is_sample(
+        source, heading, _composed(label_of(heading)), words, last_word, count
+    ):
         words.insert(0, _composed(label_of(heading)))
-        place, start = "each line, as there is no header", -1
+        place, start, heading = "each line, as there is no header", -1, "text"
     notes.append(f"{source.name}: labels from {'the last word in ' * last_word}{place}.")
 
     frame = pd.DataFrame({"word": words, **({"group": groups} if group else {})}, dtype="str")
@@ -146,31 +159,70 @@ def _read_file(
     if missing := len(frame) - len(kept):
         lacking = "label or group" if group else "label"
         notes.append(f"{source.name}: rows with no {lacking} are left out ({missing:,}).")
-    return kept
+    return kept, heading
 
 
-def _positions(table: Table, column: str | None, group: str | None) -> list[int]:
+def _positions(
+    table: Table, column: str | None, group: str | None, last_word: bool | None
+) -> list[int]:
     groups = [table.position(group)] if group else []
     others = [
         name for i, name in enumerate(table.columns) if i not in groups and not is_index(name)
     ]
     if column is None and len(others) == 1:
         column = others[0]
-    has_labels = any(plain(name) in LABEL_NAMES for name in others)
-    obvious = LABEL_NAMES if has_labels else SENTENCE_NAMES
+    preferred, fallback = (SENTENCE_NAMES, LABEL_NAMES)[:: 1 if last_word else -1]
+    obvious = preferred if any(plain(name) in preferred for name in others) else fallback
     at = table.position(column, [name for name in obvious if name != plain(group or "")])
     if at in groups:
         raise ValueError(f"Column {group!r} of {table.name} cannot be both label and group.")
     return [at, *groups]
 
 
-def _is_sample(heading: str, label: str, words: list[str], texts: bool, count: int | None) -> bool:
+def _check_not_classes(table: Table, heading: str, cells: list[str]) -> None:
+    """Beside a column of texts, numbers named label are as likely to be classes as words."""
+    texts = [name for name in table.columns if plain(name) in SENTENCE_NAMES]
+    numbers = not any(sign.isalpha() for cell in cells for sign in cell)
+    if texts and numbers and plain(heading) in _CLASS_NAMES:
+        raise ValueError(
+            f"It is unclear which column of {table.name} to read. Name one: {texts[0]!r} for the "
+            f"last word of each text, or {heading!r} if its numbers stand for words."
+        )
+
+
+def _check_no_stray_quotes(source: Source, words: list[str]) -> None:
+    """All the rows between two quotes that are themselves tokens are read as one cell."""
+    if broken := next((word for word in dict.fromkeys(words) if "\n" in word), None):
+        raise ValueError(
+            f"A label of {source.name} runs over several lines: {broken[:40]!r}. Write a quote "
+            'that is itself a label as """", or save the table as JSONL or Parquet.'
+        )
+
+
+def _is_sample(
+    source: Source, heading: str, label: str, words: list[str], texts: bool, count: int | None
+) -> bool:
     """Whether the first line of a one-column file is data and not a header."""
     if plain(heading) in LABEL_NAMES + SENTENCE_NAMES:
         return False
+    sentence = texts and len(heading.split()) >= 3
     if count is not None:
+        if len(words) + 1 == count and not sentence:
+            _check_first_is_label(source, label, words)
         return len(words) + 1 == count
-    return len(heading.split()) >= 3 if texts else label in words
+    if heading == "0" and len(counts := Counter(words)) > 1 and len(set(counts.values())) == 1:
+        return False  # What pandas calls a column, above a design that is balanced without it.
+    return sentence if texts else label in words
+
+
+def _check_first_is_label(source: Source, first: str, others: list[str]) -> None:
+    """A header that makes up for a missing label would give the points each other's labels."""
+    if first not in others and len(set(others)) < len(others):
+        raise ValueError(
+            f"The first line of {source.name}, {first[:40]!r}, occurs only there. If it is a "
+            "header, one label is missing. If it is a label, save the file as .csv with the "
+            "header word above it."
+        )
 
 
 def _near_twins(names: list[str]) -> tuple[str, str] | None:

@@ -9,6 +9,7 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.parquet as pq
 
+from .arrays import ARRAYS
 from .inputs import Source, extension
 from .json_lines import json_records
 from .labels import label_table
@@ -35,7 +36,10 @@ def take_rows(
         # The one-column file's first line is a sample, numbered -1.
         first = [tuple(table.columns)] if -1 in wanted else []
         return pd.DataFrame(first + cells, columns=["text"], dtype="str")
-    return pd.DataFrame(cells, columns=table.columns, dtype="str")
+    frame = pd.DataFrame(cells, columns=table.columns, dtype="str")
+    if extension(source) in ARRAYS and "row" not in table.columns:
+        return frame.assign(row=rows)  # The vectors beside the labels do not fit in a table.
+    return frame
 
 
 def check_format(name: str) -> str:

@@ -60,7 +60,7 @@ def open_table(source: Source, expected: Sequence[str] = ()) -> Table:
     """Read a table's header. Names that are `expected` in it tell it from a title."""
     kind = extension(source)
     sought = {plain(name) for name in expected}
-    if kind in DELIMITED or (kind in LINES and _has_tabbed_header(source, sought)):
+    if kind in DELIMITED or (kind in LINES and _has_header(source, sought)):
         layout = find_layout(source, sought)
         return Table(
             source.name,
@@ -86,10 +86,11 @@ def is_index(column: str) -> bool:
     return _INDEX.fullmatch(plain(column)) is not None
 
 
-def _has_tabbed_header(source: Source, sought: set[str]) -> bool:
-    """Excel saves tab-separated tables as .txt."""
+def _has_header(source: Source, sought: set[str]) -> bool:
+    """Tables are saved as .txt too. In a line with spaces, a comma is a sentence's."""
     with open_text(source) as file:
-        cells = file.readline(2**16).split("\t")
+        line = file.readline(2**16)
+    cells = re.split("\t" if " " in line.strip() else "[\t,;]", line.replace('"', ""))
     return len(cells) > 1 and any(plain(cell) in sought for cell in cells)
 
 

@@ -12,6 +12,12 @@ from .tables import DELIMITED, PARQUET
 from .vector_tables import delimited_vectors, parquet_vectors
 
 _LAYER_NAME = re.compile(r"((?:\D*(?:layer|block|hidden)\D*|[hl][_.]?)?)(\d{1,4})(\D*)", re.I)
+# With no other arrays to show which part counts, hidden_fp16 and l2_normalized name no layer.
+_ONE_LAYER_NAME = re.compile(
+    r"(?:\D*(?:layer|block|hidden|hidden_state)s?[-_. ]?|(?:[hl][_.]?)?(?=\d+$))(\d{1,4})\D*", re.I
+)
+# More layers than any model has, which are the points if they outnumber the next axis.
+_IMPLAUSIBLE_DEPTH = 200
 
 
 @dataclass(frozen=True)
@@ -74,14 +80,19 @@ def _array_layers(
         if chosen[0]:
             notes.append(f"{source.name}: vectors from {chosen[0]!r}.")
         layers = _layers(source, load(source, array))
-        named = _LAYER_NAME.fullmatch(chosen[0]) if len(array.shape) == 2 else None
-        return {int(named[2]): layers[0]} if named else layers, dtype
+        named = _ONE_LAYER_NAME.fullmatch(chosen[0]) if len(array.shape) == 2 else None
+        return {int(named[1]): layers[0]} if named else layers, dtype
     stack = _numbered_layers({name: arrays[name] for name in chosen})
     if not stack:
         listed = ", ".join(f"{name!r} {array.shape}" for name, array in list(arrays.items())[:20])
         raise ValueError(
             f"Name the array of {source.name} that holds the vectors with --key. "
             f"It has: {listed or 'none'}."
+        )
+    if last := next(filter(re.compile(r"[\W_]-\d").search, chosen), None):
+        raise ValueError(
+            f"{source.name} counts layers from the end, as in {last!r}. Number them from 0, the "
+            "embeddings."
         )
     _check_shape(source, (len(stack), *next(iter(stack.values())).shape))
     check_size(source, bytes=sum(array.bytes for array in stack.values()))
@@ -118,5 +129,10 @@ def _check_shape(source: Source, shape: tuple[int, ...]) -> None:
         raise ValueError(
             f"{source.name} has the shape {shape}, read as (layers, points, width), and the limit "
             f"is {most:,} layers. If the points come first, swap the first two axes."
+        )
+    if depth > max(points, _IMPLAUSIBLE_DEPTH):
+        raise ValueError(
+            f"{source.name} has the shape {shape}, which is {depth:,} layers of {points:,} points. "
+            "If the points come first, swap the first two axes."
         )
     check_size(source, points=points, width=width, vectors=depth * points)

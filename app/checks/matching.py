@@ -99,12 +99,21 @@ def _user_rows(
     group: str | None,
 ) -> pd.DataFrame:
     headerless = set(labels.samples.loc[labels.samples["row"] < 0, "file"])
-    frames = [
-        take_rows(source, numbers, column, group, place in headerless)
+    frames = {
+        place: take_rows(source, numbers, column, group, place in headerless)
         for place, source in enumerate(sources)
         if (numbers := drawn.loc[drawn["file"] == place, "row"].tolist())
-    ]
-    rows = pd.concat(frames, ignore_index=True)
+    }
+    spellings: dict[str, str] = {}
+    for place, frame in frames.items() if len(frames) > 1 else ():
+        # Each file's labels go into one column, as do columns whose names differ only in case.
+        frame = frame.loc[:, [bool(name) or cells.ne("").any() for name, cells in frame.items()]]
+        if plain(labels.columns[0]) not in map(plain, frame.columns):
+            frame = frame.rename(columns={labels.columns[place]: labels.columns[0]})
+        frames[place] = frame.rename(columns=lambda name: spellings.setdefault(plain(name), name))
+        if frames[place].columns.has_duplicates:
+            raise ValueError(f"Two columns of {sources[place].name} have one name. Rename one.")
+    rows = pd.concat(frames.values(), ignore_index=True)
     if group is None:
         name = "group"
         while name in [plain(each) for each in rows.columns]:

@@ -1,4 +1,5 @@
 import io
+import os
 
 import numpy as np
 import pytest
@@ -47,6 +48,38 @@ def test_a_single_column_may_lack_its_header():
     assert words(read("a.csv", "cat\ndog\ncat\n")) == ["cat", "dog", "cat"]
     assert words(read("a.csv", "noun\ndog\ncat\n")) == ["dog", "cat"]
     assert words(read("a.csv", "noun\ndog\ncat\n", count=3)) == ["noun", "dog", "cat"]
+    assert words(read("a.csv", "0\n0\n0\n1\n1\n")) == list("0011")
+    assert words(read("a.csv", "0\n0\n1\n1\n")) == list("0011")
+
+
+@pytest.mark.parametrize(("name", "header"), [("a.csv", "noun"), ("a.txt", "word")])
+def test_a_header_never_makes_up_for_a_missing_label(name, header):
+    with pytest.raises(ValueError, match="one label is missing"):
+        read(name, f"{header}\ndog\ncat\ndog\n", count=4)
+
+
+def test_a_table_saved_as_txt_is_a_table():
+    assert words(read("a.txt", "word;domain\ncat;a\ncat;b\n")) == ["cat", "cat"]
+    assert words(read("a.txt", "Context, I said, is all\nThat is all\n")) == ["all", "all"]
+
+
+def test_rows_between_two_quote_tokens_are_not_one_label():
+    with pytest.raises(ValueError, match="runs over several lines"):
+        read("a.tsv", 'token\tkind\n"\ta\ncat\ta\n"\ta\n')
+
+
+def test_numbered_classes_are_not_taken_for_words():
+    text = "text,label\nI saw a cat,0\nI saw a dog,0\n"
+    with pytest.raises(ValueError, match="'text' for the last word"):
+        read("a.csv", text)
+    assert words(read("a.csv", text, last_word=True)) == ["cat", "dog"]
+    assert words(read("a.csv", text, "label")) == ["0", "0"]
+
+
+def test_a_pipe_is_refused(tmp_path):
+    os.mkfifo(tmp_path / "pipe")
+    with pytest.raises(ValueError, match="Save it as a file"):
+        read_labels(tmp_path / "pipe")
 
 
 def test_spellings_and_gaps_are_reported():

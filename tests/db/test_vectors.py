@@ -59,6 +59,10 @@ ONE_LAYER = {
     "named index": csv(NAMED.rename_axis("row")),
     "index saved twice": csv(FRAME.reset_index(names="Unnamed: 0")),
     "other columns": csv(FRAME.add_prefix("d").assign(score=0.5, word="a").set_axis(SHUFFLED)),
+    "neurons in any order": csv(FRAME.set_axis([512, 33, 7, 700], axis=1), index=False),
+    "savetxt's header": csv(FRAME.set_axis(["# d0", "d1", "d2", "d3"], axis=1), index=False),
+    "a number in the stem": csv(FRAME.add_prefix("gpt2_").assign(time=X[:, 0])),
+    "other numbered columns": csv(FRAME.add_prefix("d").assign(umap1=X[:, 0], umap2=X[:, 1])),
     "title": Upload("a.csv", b"My vectors,,,,\n\n" + FRAME.to_csv().encode()),
     "parquet columns": parquet(NAMED.assign(label=range(12)).set_axis(SHUFFLED.rename("row"))),
     "parquet lists": parquet(pd.DataFrame({"v": list(X), "n": 1.5}, index=SHUFFLED)),
@@ -85,6 +89,8 @@ def test_named_layers_keep_their_numbers():
     assert list(read_vectors(source).layers) == [0, 2, 10]
     np.testing.assert_array_equal(stacked(source), STACK)
     assert list(read_vectors(source, "layer_2").layers) == [2]
+    names = {"h7": 7, "hidden_states_7": 7, "hidden_fp16": 0, "l2_normalized": 0}
+    assert {n: min(read_vectors(saved("a.npz", **{n: X})).layers) for n in names} == names
 
 
 def test_bfloat16():
@@ -94,9 +100,14 @@ def test_bfloat16():
     assert vectors.dtype == "bfloat16"
 
 
+WITH_TOKEN_IDS = parquet(NAMED.assign(ids=[[1, 2]] * 12))
+SORTED_BY_LABEL = np.c_[np.random.default_rng(0).normal(size=(400, 4)), np.arange(400) // 200]
+
+
 def test_an_ignored_column():
     source = csv(NAMED.assign(size=SHUFFLED), index=False)
     np.testing.assert_array_equal(stacked(source, ignore=["Size"]), X[None])
+    np.testing.assert_array_equal(stacked(WITH_TOKEN_IDS, ignore=["ids"]), X[None])
 
 
 FAULTS = {
@@ -112,6 +123,13 @@ FAULTS = {
     "point 2, column 'y': 'n/a'": Upload("a.csv", b"x,y\n0.5,0.5\n0.1,n/a\n"),
     "'size'.*whole numbers": csv(NAMED.assign(size=SHUFFLED), index=False),
     "pooled": parquet(pd.DataFrame({"v": list(X), "layer": [0, 1] * 6})),
+    "'4'.*whole numbers": csv(pd.DataFrame(SORTED_BY_LABEL), index=False),
+    "'#5'.*whole numbers": csv(pd.DataFrame(SORTED_BY_LABEL), index=False, header=False),
+    "several sets": csv(pd.DataFrame({f"{s}{i}": X[:, 0] for s in "ab" for i in range(8)})),
+    "layer_idx.*pooled": parquet(pd.DataFrame({"v": list(X), "Layer_idx": [0, 1] * 6})),
+    "'ids'.*token ids": WITH_TOKEN_IDS,
+    "point 1, column '#3'": Upload("a.csv", b"0.5,0.5,\n0.1,0.2,0.3\n0.4,0.2,0.3\n"),
+    "from the end": saved("a.npz", **{"layer_-1": X, "layer_-2": X}),
     "differ in length": parquet(pd.DataFrame({"v": [[1.0], [1.0, 2.0]]})),
     "no columns of numbers": parquet(pd.DataFrame({"text": ["a"]})),
 }
@@ -121,6 +139,12 @@ FAULTS = {
 def test_faults_are_named(message):
     with pytest.raises(ValueError, match=message):
         read_vectors(FAULTS[message])
+
+
+def test_points_are_not_taken_for_layers(tmp_path):
+    np.save(tmp_path / "a.npy", np.zeros((300, 33, 2)))
+    with pytest.raises(ValueError, match="swap the first two axes"):
+        read_vectors(tmp_path / "a.npy")
 
 
 @pytest.mark.parametrize(

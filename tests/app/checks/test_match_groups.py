@@ -1,5 +1,6 @@
 import io
 
+import numpy as np
 import pandas as pd
 import pytest
 
@@ -53,3 +54,20 @@ def test_files_are_groups_and_formulas_stay_text():
 def test_one_group_is_refused():
     with pytest.raises(ValueError, match="two groups"):
         match_groups([Upload("a.csv", b"word,group\na,x\n")])
+
+
+def test_the_labels_of_unlike_files_share_a_column():
+    files = {"a.csv": "word,ID,,\ncat,1,,\n", "b.csv": "Token,id\nin,2\n", "c.txt": "the\n"}
+    rows = match_groups([Upload(name, text.encode()) for name, text in files.items()]).rows
+    assert rows.fillna("").to_dict("list") == {
+        "group": list(files),
+        "word": ["cat", "in", "the"],
+        "ID": ["1", "2", ""],
+    }
+
+
+def test_rows_of_arrays_are_numbered():
+    words, groups = (FRAME[name].to_numpy(str) for name in ("word", "group"))
+    np.savez(file := io.BytesIO(), states=np.eye(20), word=words, group=groups)
+    rows = match_groups([Upload("a.npz", file.getvalue())]).rows
+    assert len(rows) == 12 and words[rows["row"]].tolist() == rows["word"].tolist()
