@@ -32,14 +32,19 @@ def standalone(chart: alt.LayerChart) -> dict[str, Any]:
     return whole
 
 
-def image(chart: alt.LayerChart, title: str, lines: Sequence[str], kind: str) -> bytes:
-    """An SVG or PNG on white, with the lines that say what it shows under its title."""
-    import vl_convert
-
+def framing(title: str, lines: Sequence[str]) -> dict[str, Any]:
+    """What a saved image adds to a specification: the lines that say what it shows."""
     subtitle = [part for line in lines for part in textwrap.wrap(line, 125)]
     heading = {"text": title, "subtitle": subtitle, "anchor": "start", "offset": 16}
     look = {"fontSize": 15, "subtitleFontSize": 11, "subtitleColor": "#555b66"}
-    whole = standalone(chart) | {"title": heading | look, "width": _IMAGE_WIDTH, "padding": 16}
+    return {"title": heading | look, "width": _IMAGE_WIDTH, "padding": 16}
+
+
+def image(chart: alt.LayerChart, title: str, lines: Sequence[str], kind: str) -> bytes:
+    """An SVG or PNG on white."""
+    import vl_convert
+
+    whole = standalone(chart) | framing(title, lines)
     if kind == "svg":
         return vl_convert.vegalite_to_svg(whole, allowed_base_urls=[]).encode()
     return vl_convert.vegalite_to_png(whole, scale=2.5, allowed_base_urls=[])

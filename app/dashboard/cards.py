@@ -77,8 +77,7 @@ def _downloads(figure: Figure) -> None:
     """Each file is made when its button is pressed."""
     files = {"csv": ("text/csv", partial(to_csv, figure.data))}
     if figure.chart:
-        lines = [figure.subject, *filter(None, [figure.warning]), *figure.notes]
-        draw = partial(image, figure.chart, figure.title, lines)
+        draw = partial(image, figure.chart, figure.title, figure.caption)
         files = {kind: (mime, partial(draw, kind)) for kind, mime in _IMAGES.items()} | files
     with st.popover("Save", type="tertiary", key=f"save-{slug(figure.title)}"):
         for kind, (mime, make) in files.items():

@@ -6,7 +6,7 @@ from typing import Any
 import pandas as pd
 
 from ...db import analysis
-from ...db.analysis import HyperbolicitySeries
+from ...db.analysis import POOLED, HyperbolicitySeries
 from ...db.analysis.profiles import Layer
 from ...db.store import Store
 from ..charts import hyperbolicity as charts
@@ -73,10 +73,11 @@ def pair_test(
 
 
 def sizes(store: Store, series: Several, domain: str, layer: Layer) -> Figure:
-    data = where(analysis.model_medians(store, series, layer), domain=domain)
+    every = analysis.model_medians(store, series, layer)
+    data = where(every, domain=domain)
     sized = data.dropna(subset="parameters")
     tracks = [
-        " ".join(part for part in (family, specialisation) if pd.notna(part)) or model
+        model if pd.isna(family) else " ".join(filter(pd.notna, (family, specialisation)))
         for model, family, specialisation in sized[["model", "family", "specialisation"]].to_numpy()
     ]
     notes = ["Missing: no model of a known size has a value here."]
@@ -87,8 +88,14 @@ def sizes(store: Store, series: Several, domain: str, layer: Layer) -> Figure:
         subject(store, series, named(series[0].tokens), layer_text(layer), domain),
         data,
         charts.scale_points(sized.assign(curve=tracks)) if len(sized) else None,
-        notes=notes,
+        notes=notes + _unshared(every, domain),
     )
+
+
+def _unshared(medians: Any, domain: str) -> list[str]:
+    models = medians.groupby("domain")["model"].nunique().drop(POOLED, errors="ignore")
+    left = models.index[models < medians["model"].nunique()] if domain == POOLED else []
+    return [f"Left out, because some models lack them: {', '.join(left)}."] * bool(len(left))
 
 
 def shifts(store: Store, series: Several, domain: str, layer: Layer, factor: str) -> Figure:
@@ -104,7 +111,9 @@ def shifts(store: Store, series: Several, domain: str, layer: Layer, factor: str
         subject(store, series, named(series[0].tokens), layer_text(layer), domain),
         data,
         columns=(*spans, *_SHIFTS, *_COUNTS),
-        notes=[] if len(data) else [f"Missing: this needs {needs}."],
+        notes=["Each pair is pooled over the domains that both models have."] * (domain == POOLED)
+        if len(data)
+        else [f"Missing: this needs {needs}."],
     )
 
 

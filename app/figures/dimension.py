@@ -19,6 +19,7 @@ CLASS_DESIGNS = {
     "matched": "Matched: the same n and m in each class",
     "groups": "Groups of texts",
 }
+_UNEQUAL = "These groups differ in N, and ID changes with N. Match them before you compare them."
 _CHANCE = "Dashed: chance, if words did not cluster."
 
 
@@ -62,7 +63,7 @@ def estimators_across_layers(
         subject(store, series, _words_text(n)),
         data.drop(columns="curve"),
         charts.named_curves(with_regimes(data)) if data["dimension"].count() else None,
-        notes=missing(data, "dimension"),
+        notes=[*_bands(store, data), *missing(data, "dimension")],
         warning=across_regimes(data),
     )
 
@@ -91,9 +92,10 @@ def _classes(
 ) -> Figure:
     every = curves_at(store, series, estimator, k=k)
     data = where(every, design=design)
+    unequal = data["total"].nunique() > 1
     names = [
-        " · ".join(filter(None, [str(word_class), _words_text(n)]))
-        for word_class, n in zip(data["word_class"], data["n"], strict=True)
+        " · ".join(filter(None, [str(word_class), f"N = {total:,}" * unequal, _words_text(n)]))
+        for word_class, total, n in data[["word_class", "total", "n"]].itertuples(index=False)
     ]
     top = (every["dimension"] + every["spread"].fillna(0)).max()
     return Figure(
@@ -103,8 +105,8 @@ def _classes(
         charts.named_curves(with_regimes(data.assign(curve=names)), top=top)
         if data["dimension"].count()
         else None,
-        notes=missing(data, "dimension"),
-        warning=across_regimes(data),
+        notes=[*_bands(store, data), *missing(data, "dimension")],
+        warning=" ".join(filter(None, [across_regimes(data), _UNEQUAL * unequal])) or None,
     )
 
 
@@ -119,7 +121,7 @@ def across_models(
         charts.named_curves(with_regimes(_models(data)), relative=True)
         if data["dimension"].count()
         else None,
-        notes=[*missing(data, "dimension"), *_absent(series, data)],
+        notes=[*_bands(store, data), *missing(data, "dimension"), *_absent(series, data)],
         warning=across_regimes(data),
     )
 
@@ -137,7 +139,7 @@ def same_word(
         subject(store, series, "among each point's m − 1 nearest neighbours"),
         data,
         charts.same_word_curves(drawn, log=log, height=height) if len(data) else None,
-        notes=[_same_word_note(data)],
+        notes=[_same_word_note(data), *_bands(store, data)],
     )
 
 
@@ -148,7 +150,7 @@ def same_word_across_models(store: Store, series: Sequence[IdSeries], n: int | N
         subject(store, series, _words_text(n)),
         data,
         charts.same_word_curves(_models(data), relative=True) if len(data) else None,
-        notes=[_same_word_note(data), *_absent(series, data)],
+        notes=[_same_word_note(data), *_bands(store, data), *_absent(series, data)],
     )
 
 
@@ -156,17 +158,22 @@ def _regime_figure(
     store: Store, title: str, about: str, data: Any, by: str, height: int = HEIGHT
 ) -> Figure:
     names = ["all samples" if pd.isna(value) else f"{by} = {value:,}" for value in data[by]]
-    notes = missing(data, "dimension")
-    if data["spread"].count():
-        same_words = vocabularies(store)[data["study"].iloc[0]] == 1
-        notes.insert(
-            0,
-            f"Bands: ± one standard deviation over {data['n_partitions'].max()} partitions."
-            + " All have the same words, so the bands leave word choice out." * same_words,
-        )
+    notes = [*_bands(store, data), *missing(data, "dimension")]
     drawn = with_regimes(data.assign(curve=names))
     chart = charts.regime_curves(drawn, height) if data["dimension"].count() else None
     return Figure(title, about, data, chart, notes=notes, warning=across_regimes(data))
+
+
+def _bands(store: Store, data: Any) -> list[str]:
+    if not data["spread"].count():
+        return []
+    draws, seeds = data["n_partitions"].max(), vocabularies(store)[data["study"].iloc[0]]
+    bands = f"Bands: ± one standard deviation over {draws}"
+    if data["design"].iloc[0] == "naive":
+        return [f"{bands} partitions. Each has its own words, and n is their mean number."]
+    if seeds > 1:
+        return [f"{bands} draws, from {seeds} vocabularies."]
+    return [f"{bands} partitions. All have the same words, so the bands leave word choice out."]
 
 
 def _estimators(store: Store, series: IdSeries, k: int | None, **fixed: Any) -> Any:
@@ -201,7 +208,9 @@ def _words_text(n: Any) -> str:
 
 def _same_word_note(data: Any) -> str:
     if data.empty:
-        return "Missing: the fraction needs labels, and words with two samples or more."
+        return (
+            "Missing: the fraction needs labels, two different words, and a word with two samples."
+        )
     return (
         _CHANCE if data["chance"].count() else "Words have unequal counts, so no chance is drawn."
     )

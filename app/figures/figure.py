@@ -32,6 +32,11 @@ class Figure:
     def file_name(self) -> str:
         return slug(f"{self.title} {self.subject}")[:140]
 
+    @property
+    def caption(self) -> list[str]:
+        """What a saved image says under its title."""
+        return [self.subject, *filter(None, [self.warning]), *self.notes]
+
     @cached_property
     def specification(self) -> dict[str, Any]:
         return specification(self.chart) if self.chart else {}

@@ -27,15 +27,16 @@ def holdings(store: Store) -> Figure:
 
 
 def provenance(store: Store, series: Sequence[IdSeries | HyperbolicitySeries]) -> Figure:
-    parts: Any = pd.concat(analysis.provenance(store, one) for one in series).drop_duplicates("key")
+    parts: Any = pd.concat(analysis.provenance(store, one) for one in series)
+    parts = parts.drop_duplicates(["study", "model", "domain", "key"])
     parts = parts.assign(computed=parts["created_at"].dt.strftime("%Y-%m-%d"))
     notes = []
     for study, own in parts.groupby("study"):
         notes += [f"{study}: {text}" for text in own["description"].dropna().unique() if text]
         sources = own[["domain", "source"]].dropna().to_numpy()
-        notes += [f"{domain}: {source}" for domain, source in sources]
+        notes += [f"{study}, {domain}: {source}" for domain, source in sources]
         for name in ("settings", "software"):
-            notes += [f"{name.capitalize()}: {_pairs(text)}" for text in own[name].unique()]
+            notes += [f"{study}, {name}: {_pairs(text)}" for text in own[name].unique()]
     return Figure(
         "Provenance", "", parts, columns=(*_ORIGIN, "computed"), notes=list(dict.fromkeys(notes))
     )

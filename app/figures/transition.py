@@ -46,28 +46,39 @@ def quality(store: Store, series: IdSeries, estimator: str) -> Figure:
 
 
 def prediction(store: Store, series: IdSeries, estimator: str) -> Figure:
-    data = analysis.observed_transitions(store, series, estimator=estimator)
-    found = data.dropna(subset="offset")
-    hits = f"{(found['offset'] == 0).sum()} of {len(found)} pairs of layer and k"
+    data = _observed(store, series, estimator)
+    found = data[data["layer"] > 0].dropna(subset="offset")
+    hits = f"{(found['offset'] == 0).sum()} of {len(found)} pairs of k and a layer above 0"
     return Figure(
         "Predicted against observed",
         subject(store, series, named(estimator)),
         data,
         charts.predicted_against_observed(found) if len(found) else None,
         notes=[f"The lowest ID lies where predicted, on the diagonal, in {hits}."]
-        if len(found)
-        else missing(data, "offset"),
+        * bool(len(found))
+        + missing(data[data["layer"] > 0], "offset"),
     )
 
 
 def offsets(store: Store, series: IdSeries, estimator: str) -> Figure:
-    data = analysis.observed_transitions(store, series, estimator=estimator)
+    data = _observed(store, series, estimator)
     return Figure(
         "Layer by layer",
         subject(store, series, named(estimator)),
         data,
         charts.offsets(data),
         notes=["Numbers count levels of n from the prediction.", *missing(data, "offset")],
+    )
+
+
+def _observed(store: Store, series: IdSeries, estimator: str) -> Any:
+    """Where the transition is at the end of the levels, any rising curve would pass for a dip."""
+    data: Any = analysis.observed_transitions(store, series, estimator=estimator)
+    untestable = data["offset"].notna() & ~data["enclosed"]
+    reason = [f"k = {k:,} needs a local and a global level to show a dip" for k in data["k"]]
+    return data.assign(
+        offset=data["offset"].mask(untestable),
+        note=data["note"].astype(object).mask(untestable, reason),
     )
 
 

@@ -30,12 +30,14 @@ _SUBJECT = {
     "model": "{}",
     "domain": "{}",
     "word_class": "{} words",
+    "design": "{}",
     "total": "N = {:,}",
     "span": "{} span",
     "distance": "{} distance",
     "study": "study {}",
 }
 _UNSAID = {("span", "prompt"), ("distance", "euclidean"), ("word_class", "any")}
+_UNSAID |= {("design", name) for name in ("levels", "groups", "measured", "prompts", "generation")}
 
 
 def named(key: Any) -> str:

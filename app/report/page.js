@@ -6,7 +6,6 @@ function add(parent, tag, properties = {}) {
   return parent.appendChild(Object.assign(document.createElement(tag), properties));
 }
 
-// An exported image has no page to take its text colour from, so that colour falls back to black.
 const ink = { labelColor: "currentColor", titleColor: "currentColor", labelOpacity: 0.75, titleOpacity: 0.75 };
 
 async function draw(cards, figure) {
@@ -27,7 +26,13 @@ async function draw(cards, figure) {
   const options = { actions: false, renderer: "svg", config: { background: null, axis: ink, legend: ink } };
   const { view } = await vegaEmbed(place, { ...figure.chart, width: place.clientWidth }, options);
   new ResizeObserver(() => place.isConnected && view.width(place.clientWidth).runAsync()).observe(place);
-  for (const kind of ["svg", "png"]) offer(kind, () => view.toImageURL(kind, kind === "png" ? 2.5 : 1));
+  for (const kind of ["svg", "png"]) offer(kind, () => image(figure, kind));
+}
+
+async function image(figure, kind) {
+  const framed = { ...figure.chart, ...figure.framing };
+  const { view, finalize } = await vegaEmbed(document.createElement("div"), framed, { actions: false, renderer: "svg" });
+  return view.toImageURL(kind, kind === "png" ? 2.5 : 1).finally(finalize);
 }
 
 // Each menu offers the values that exist with the choices to its left.

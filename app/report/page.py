@@ -13,7 +13,7 @@ import vl_convert
 
 from ...db.spreadsheet import to_csv
 from ...db.store import Store
-from ..charts.rendering import standalone
+from ..charts.rendering import framing, standalone
 from ..figures import markup, origins, overview
 from ..figures.figure import Figure
 from ..figures.questions import CLAIMS, QUESTIONS
@@ -56,6 +56,7 @@ def _figure(figure: Figure) -> dict[str, Any]:
         "heading": markup.heading(figure),
         "body": markup.body(figure),
         "chart": figure.chart and standalone(figure.chart),
+        "framing": figure.chart and framing(figure.title, figure.caption),
         "csv": to_csv(figure.data) if len(figure.data) else None,
     }
 

@@ -41,6 +41,7 @@ def slices(store: Store) -> Iterator[Slice]:
             )
     yield from _hyperbolicity(store, prompts)
     yield from _comparisons(store, prompts)
+    yield from _several_models(store, [one for one in ids if one.design == "levels"])
 
 
 def _dimension(store: Store, choices: dict[str, str], series: IdSeries) -> Iterator[Slice]:
@@ -112,10 +113,28 @@ def _comparisons(store: Store, every: Sequence[Any]) -> Iterator[Slice]:
         yield Slice("models", "several", choices, [hyperbolicity.across_models(store, series)])
 
 
-def _scales(store: Store, series: Any, first: int) -> Iterator[tuple[dict[str, str], str, int]]:
-    """Each estimator and k of GRIDE and MLE. The menus open on the k that is `first`."""
-    grid = analysis.regime_map(store, series)
-    for estimator in overview.scaled_estimators(store, series):
+def _several_models(store: Store, every: Sequence[IdSeries]) -> Iterator[Slice]:
+    for choices, series in _grouped(every, "study", "domain", "word_class", "total"):
+        if len(series) < 2:
+            continue
+        _, estimator, k = next(_scales(store, series, first=64))
+        levels = sorted(set(analysis.regime_map(store, series)["n"]))
+        for n in levels[len(levels) // 2 :] + levels[: len(levels) // 2]:
+            figures = [
+                dimension.across_models(store, series, estimator, k, n),
+                dimension.same_word_across_models(store, series, n),
+            ]
+            yield Slice("models", "dimension", choices | _choices(n=n), figures)
+
+
+def _scales(
+    store: Store, series: Any, first: int
+) -> Iterator[tuple[dict[str, str], str, int | None]]:
+    """Each k of GRIDE and MLE, or else the other estimators. Menus open on the k of `first`."""
+    grid, scaled = analysis.regime_map(store, series), overview.scaled_estimators(store, series)
+    for estimator in () if scaled else dict.fromkeys(grid["estimator"]):
+        yield _choices(estimator=estimator, k="its own"), estimator, None
+    for estimator in scaled:
         scales = {int(k) for k in grid["k"][grid["estimator"] == estimator]}
         for k in sorted(scales, key=lambda k: abs(k - first)):
             yield _choices(estimator=estimator, k=k), estimator, k

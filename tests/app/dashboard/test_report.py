@@ -39,7 +39,9 @@ def test_it_works_offline(store_files, tmp_path, tab):
         for kind, start in {"CSV": b"study,", "SVG": b"<svg", "PNG": b"\x89PNG"}.items():
             with page.expect_download() as download:
                 view.get_by_text(kind, exact=True).click()
-            assert download.value.path().read_bytes().startswith(start)
+            saved = download.value.path().read_bytes()
+            assert saved.startswith(start) and (kind != "SVG" or subject.encode() in saved)
+        assert "large" in page.locator('[data-view="models/dimension"]').inner_text()
 
 
 def test_names_are_shown_as_text(store_files, tmp_path, tab):
