@@ -13,7 +13,8 @@ from .inputs import Source, check_columns, check_row, extension, open_text
 
 _SAMPLE_CHARACTERS = 2**21
 _SAMPLE_ROWS = 60
-_TITLE = re.compile(" |^sep=")
+_FENCE = "```"
+_TITLE = re.compile(f" |^sep=|^{_FENCE}")
 _NUMBERS = re.compile(r"[-+.,\deE\s]+")
 
 # The default of 128 KiB is less than one article of a corpus.
@@ -26,6 +27,8 @@ class Layout:
     skip: int
     """Rows above the header, blank ones aside."""
     header: list[str]
+    fenced: bool
+    """Whether it was copied with the fences of a Markdown block."""
 
 
 def plain(name: str) -> str:
@@ -45,12 +48,13 @@ def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
             continue
         [(width, agreeing)] = Counter(map(len, rows)).most_common(1)
         skip = _header_row(rows, width, expected)
-        header = rows[skip]
+        fenced = rows[0][0].startswith(_FENCE)
+        header = rows[skip := max(skip, int(fenced and len(rows) > 1))]
         if len(header) == 1 and separator != usual:
             continue
         named = sum(plain(cell) in expected for cell in header)
         rank = (named, len(header) > 1, len(header) == width, agreeing / len(rows), -skip)
-        readings.append((rank, Layout(separator, skip, header)))
+        readings.append((rank, Layout(separator, skip, header, fenced)))
     if not readings:
         raise ValueError(f"{source.name} has no rows.")
     layout = max(readings, key=lambda reading: reading[0])[1]
@@ -76,6 +80,8 @@ def records(source: Source, layout: Layout, *, with_header: bool = False) -> Ite
             for row in reader:
                 size = 0
                 if not "".join(row).strip() or (skip := skip - 1) >= 0:
+                    continue
+                if layout.fenced and row == [_FENCE]:
                     continue
                 if len(row) != width:
                     if "".join(row[width:]).strip():

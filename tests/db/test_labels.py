@@ -58,6 +58,11 @@ def test_a_header_never_makes_up_for_a_missing_label(name, header):
         read(name, f"{header}\ndog\ncat\ndog\n", count=4)
 
 
+@pytest.mark.parametrize("table", ["word\na\na\n", "a\na\n", "word,n\na,1\na,2\n"])
+def test_markdown_fences_are_no_labels(table):
+    assert words(read("a.csv", f"```csv\n{table}```\n")) == ["a", "a"]
+
+
 def test_a_table_saved_as_txt_is_a_table():
     assert words(read("a.txt", "word;domain\ncat;a\ncat;b\n")) == ["cat", "cat"]
     assert words(read("a.txt", "Context, I said, is all\nThat is all\n")) == ["all", "all"]
