@@ -121,8 +121,8 @@ def _read_file(
     heading = table.columns[at[0]]
     rows = islice(table.rows(at), limits_of(source).labels + 1)
     first = list(islice(rows, 1_000))
-    if column is None:
-        _check_not_classes(table, heading, [row[0] for row in first])
+    if column is None and plain(heading) in _CLASS_NAMES:
+        _check_not_classes(table, at[0])
     if last_word is None:
         named = extension(source) not in LINES and plain(heading) in SENTENCE_NAMES
         long = sum(len(row[0].split(maxsplit=2)) >= (2 if named else 3) for row in first)
@@ -171,22 +171,26 @@ def _positions(
     ]
     if column is None and len(others) == 1:
         column = others[0]
-    preferred, fallback = (SENTENCE_NAMES, LABEL_NAMES)[:: 1 if last_word else -1]
-    obvious = preferred if any(plain(name) in preferred for name in others) else fallback
+    names = set(map(plain, others))
+    if last_word and names.intersection(SENTENCE_NAMES):
+        names -= set(_CLASS_NAMES)
+    obvious = [name for name in LABEL_NAMES if name in names] or SENTENCE_NAMES
     at = table.position(column, [name for name in obvious if name != plain(group or "")])
     if at in groups:
         raise ValueError(f"Column {group!r} of {table.name} cannot be both label and group.")
     return [at, *groups]
 
 
-def _check_not_classes(table: Table, heading: str, cells: list[str]) -> None:
-    """Beside a column of texts, numbers named label are as likely to be classes as words."""
-    texts = [name for name in table.columns if plain(name) in SENTENCE_NAMES]
-    numbers = not any(sign.isalpha() for cell in cells for sign in cell)
-    if texts and numbers and plain(heading) in _CLASS_NAMES:
+def _check_not_classes(table: Table, at: int) -> None:
+    """Labels that are not in the texts beside them are as likely to be classes as words."""
+    texts = [i for i, name in enumerate(table.columns) if plain(name) in SENTENCE_NAMES]
+    rows = islice(table.rows([at, texts[0]]), 1_000) if texts else ()
+    inside = [plain(label) in plain(text) for label, text in rows]
+    if 2 * sum(inside) < len(inside):
         raise ValueError(
-            f"It is unclear which column of {table.name} to read. Name one: {texts[0]!r} for the "
-            f"last word of each text, or {heading!r} if its numbers stand for words."
+            f"It is unclear which column of {table.name} to read. Name one: "
+            f"{table.columns[texts[0]]!r} for the last word of each text, or "
+            f"{table.columns[at]!r} if it stands for words and not for classes."
         )
 
 

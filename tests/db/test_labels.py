@@ -73,12 +73,15 @@ def test_rows_between_two_quote_tokens_are_not_one_label():
         read("a.tsv", 'token\tkind\n"\ta\ncat\ta\n"\ta\n')
 
 
-def test_numbered_classes_are_not_taken_for_words():
-    text = "text,label\nI saw a cat,0\nI saw a dog,0\n"
+@pytest.mark.parametrize("kind", ["0", "positive"])
+def test_classes_are_not_taken_for_words(kind):
+    assert words(read("a.csv", "text,label\nI saw a cat,Saw\n")) == ["Saw"]
+    assert words(read("a.csv", "text,word\nI saw a cat,see\n", last_word=True)) == ["see"]
+    text = f"text,label\nI saw a cat,{kind}\nI saw a dog,{kind}\n"
     with pytest.raises(ValueError, match="'text' for the last word"):
         read("a.csv", text)
     assert words(read("a.csv", text, last_word=True)) == ["cat", "dog"]
-    assert words(read("a.csv", text, "label")) == ["0", "0"]
+    assert words(read("a.csv", text, "label")) == [kind, kind]
 
 
 def test_a_pipe_is_refused(tmp_path):
