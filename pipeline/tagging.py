@@ -4,10 +4,12 @@ import hashlib
 import multiprocessing
 import os
 import signal
+import sys
 import threading
 from collections import deque
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Generator, Iterable, Iterator
 from concurrent.futures import BrokenExecutor, Future, ProcessPoolExecutor
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from importlib.metadata import PackageNotFoundError, version
@@ -114,7 +116,8 @@ def _tag_shards(
     running: deque[tuple[Path, Future[pa.Table]]] = deque()
     try:
         for path, shard in work:
-            running.append((path, pool.submit(_tag_shard, tagger, shard)))
+            with _interrupts_held():
+                running.append((path, pool.submit(_tag_shard, tagger, shard)))
             if len(running) > 2 * workers:
                 path, future = running.popleft()
                 yield path, future.result()
@@ -125,6 +128,19 @@ def _tag_shards(
         ) from error
     finally:
         pool.shutdown(cancel_futures=True)
+
+
+@contextmanager
+def _interrupts_held() -> Generator[None]:
+    """A process started in here inherits the hold, so Ctrl-C cannot break into its imports."""
+    if sys.platform == "win32":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, {signal.SIGINT})
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _start_worker() -> None:

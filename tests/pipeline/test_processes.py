@@ -69,12 +69,26 @@ def test_kills_at_every_stage_lose_nothing(uninterrupted, tmp_path):
     assert_finished(tmp_path, expected)
 
 
+# A worker is then still importing, and has not yet chosen to ignore the signal.
+AS_A_WORKER_STARTS = """
+import time
+submit = tagging.ProcessPoolExecutor.submit
+def interrupted(*arguments):
+    future = submit(*arguments)
+    time.sleep(0.15)
+    os.killpg(0, signal.SIGINT)
+    return future
+tagging.ProcessPoolExecutor.submit, tagging.cores = interrupted, lambda: 2
+"""
+
+
 def test_ctrl_c_and_a_full_disk_end_clearly_and_resume(uninterrupted, tmp_path):
     settings, expected = uninterrupted
     tiny.write_study(tmp_path, settings)
-    prelude = at_rename("000002.parquet", "os.killpg(0, signal.SIGINT)")
-    status, printed = tiny.command(tmp_path, *RUN, prelude=prelude, start_new_session=True)
-    assert status == 130 and "the same command resumes" in printed
+    later = at_rename("000002.parquet", "os.killpg(0, signal.SIGINT)")
+    for prelude in (SMALL_PIECES + AS_A_WORKER_STARTS, later):
+        status, printed = tiny.command(tmp_path, *RUN, prelude=prelude, start_new_session=True)
+        assert status == 130 and "the same command resumes" in printed
     if Path("/dev/full").exists():
         full = "write = extraction.write_npy\n"
         full += "extraction.write_npy = lambda _, *a: write(pathlib.Path('/dev/full'), *a)"
