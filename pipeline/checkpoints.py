@@ -46,6 +46,11 @@ def find_checkpoint(model: Model, study: Study, data_dir: Path) -> Checkpoint:
     if folder is None:
         config = _hub_config(model)
         revision = config.parent.name
+    elif model.revision:
+        raise ValueError(
+            f"{folder} is a local folder, which has no revision {model.revision!r}. Leave revision "
+            "out, or move the folder to take the model from the Hub."
+        )
     elif (config := folder / "config.json").is_file():
         revision = hash_files(f for f in sorted(folder.iterdir()) if f.suffix in _MODEL_FILES)
     else:

@@ -67,8 +67,10 @@ class LanguageModel:
 
     def continue_greedily(self, prompts: Sequence[Tokens], new_tokens: int) -> list[list[int]]:
         """Each prompt's greedy continuation, up to but without its end token."""
-        ends = self.network.generation_config.eos_token_id
-        ends = [ends] if isinstance(ends, int) else list(ends or [])
+        named = self.network.generation_config.eos_token_id
+        ends = [named] if isinstance(named, int) else list(named or [])
+        if (end := load_tokenizer(self.checkpoint).backend.eos_token_id) not in [*ends, None]:
+            ends.append(end)
         # A checkpoint's own settings, such as a repetition penalty, would change the choice.
         self.network.generation_config = transformers.GenerationConfig(
             eos_token_id=ends or None, pad_token_id=0, max_new_tokens=new_tokens, do_sample=False
@@ -135,17 +137,26 @@ class LanguageModel:
         return states
 
     def _check(self) -> None:
-        """Test what the extraction assumes on two sequences that start alike."""
-        outputs = self._outputs(self._padded([[5, 6, 7], [5, 8, 9]], "right"))
+        """Test what the extraction assumes on two sequences that start and end alike."""
+        outputs = self._outputs(self._padded([[5, 6, 7], [5, 8, 7]], "right"))
         layers, shape = outputs.hidden_states, self.network.config.get_text_config()
         if [layer.shape for layer in layers] != [(2, 3, shape.hidden_size)] * (
             shape.num_hidden_layers + 1
         ):
             raise ValueError("it does not give one state of one width for each layer and token.")
-        one, other = self._gather([layer[:, 0] for layer in layers])[-1]
         rounding = max(1e-4, torch.finfo(layers[-1].dtype).eps)
-        if np.abs(one - other).max() > rounding * np.abs(one).max():
+
+        def differ(number: int, position: int) -> bool:
+            one, other = self._gather([layer[:, position] for layer in layers])[number]
+            return np.abs(one - other).max() > rounding * np.abs(one).max()
+
+        if differ(-1, 0):
             raise ValueError("its tokens see later tokens. Choose a causal (decoder-only) model.")
+        if differ(0, 2):
+            raise ValueError(
+                "the first state that it gives is not its embedding output, so its layers would "
+                "be numbered wrongly. Choose another architecture."
+            )
         if not self.checkpoint.final_norm and torch.equal(layers[-1], outputs.last_hidden_state):
             raise ValueError("it gives no state before its final norm. Set final_norm = true.")
 
@@ -161,11 +172,13 @@ def load_model(checkpoint: Checkpoint, device: str) -> LanguageModel:
             _loaded.clear()
             gc.collect()
             network = _load_network(checkpoint).to(device)
+            # Its check comes first, because a model can alter its weights in its first pass.
+            model = LanguageModel(checkpoint, device, network)
             if device == "cpu":
                 speed_up(network.base_model)
             allow_reuse(network)
             allow_skipping(network)
-            _loaded[checkpoint, device] = LanguageModel(checkpoint, device, network)
+            _loaded[checkpoint, device] = model
         return _loaded[checkpoint, device]
 
 

@@ -178,3 +178,31 @@ def test_models_that_the_hub_withholds(monkeypatch, tmp_path, kind, message):
     monkeypatch.setattr(huggingface_hub, "hf_hub_download", refusal)
     [failure] = tiny.run(tmp_path, tiny.settings(["some/model"])).failures
     assert failure.what == "some/model" and message in failure.cause
+
+
+@pytest.mark.parametrize("architecture", ["mamba", "rwkv"])
+def test_a_model_that_does_not_give_its_embedding_output_is_refused(tmp_path, architecture):
+    folder = tiny.save_model(tmp_path / "model", architecture)
+    network = tiny.plain_model(str(folder))
+    with torch.no_grad():  # RWKV starts with blocks that do nothing.
+        for weights in network.parameters():
+            weights.normal_(std=0.2)
+    network.save_pretrained(folder)
+    with pytest.raises(ValueError, match="not its embedding output"):
+        loaded(folder)
+
+
+def test_a_continuation_ends_at_the_tokenizers_end_token(tmp_path):
+    folder = tiny.save_model(tmp_path / "model", "llama")
+    [whole] = loaded(folder).continue_greedily(sequences(1), 12)
+    tokenizer = tiny.tokenizer(marks=True)
+    tokenizer.eos_token = tokenizer.convert_ids_to_tokens(whole[5])
+    tokenizer.save_pretrained(folder)
+    (folder / "generation_config.json").write_text('{"do_sample": true}')
+    assert loaded(folder).continue_greedily(sequences(1), 12) == [whole[: whole.index(whole[5])]]
+
+
+def test_a_local_folder_does_not_stand_in_for_a_revision(tiny_models, tmp_path):
+    early = [{"id": str(tiny_models / "gpt2"), "revision": "step1000"}]
+    [failure] = tiny.run(tmp_path, tiny.settings([]) | {"models": early}).failures
+    assert "no revision 'step1000'" in failure.cause
