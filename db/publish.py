@@ -28,15 +28,18 @@ _DELETE_SUPERSEDED = """
 """
 
 
-# A series' results are pooled, so it may hold no partition or seed that its study does not list.
+# Partitions and seeds are pooled, so a study may hold none that it does not list, for any model.
 # Nor may one result stand under both its old name and its new one.
 _DELETE_UNLISTED = """
     DELETE FROM parts AS p
     USING (FROM parts SEMI JOIN listed USING (key, study, model, domain)) AS kept
-    WHERE p.study = kept.study
+    WHERE p.study = kept.study AND p.kind = kept.kind
       AND (p.key, p.model, p.domain) NOT IN (SELECT (key, model, domain) FROM listed)
-      AND (p.key = kept.key OR (p.model, p.domain, p.design, p.word_class)
-           IS NOT DISTINCT FROM (kept.model, kept.domain, kept.design, kept.word_class))
+      AND (p.key = kept.key OR NOT EXISTS (
+          FROM listed AS l WHERE l.kind = p.kind
+          AND l.vocabulary_seed IS NOT DISTINCT FROM p.vocabulary_seed
+          AND l.partition_id IS NOT DISTINCT FROM p.partition_id
+      ))
 """
 _UPDATE_SOURCES = """
     UPDATE parts AS p SET source = l.source FROM listed AS l

@@ -63,6 +63,9 @@ def test_kills_at_every_stage_lose_nothing(uninterrupted, tmp_path):
         assert Store(tmp_path / "store.duckdb").query("FROM studies")["study"].tolist() == [
             "earlier"
         ]
+        if moment.startswith("states"):
+            _, listing = tiny.command(tmp_path, "status", *RUN[1:])
+            assert (listing.count("Started"), listing.count("Lacking")) == (1, 2)
     assert "extracting (3 of" in printed
     status, said = tiny.command(tmp_path, *RUN, prelude=SMALL_PIECES)
     assert status == 0 and "0 computed" in said

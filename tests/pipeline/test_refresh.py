@@ -80,6 +80,18 @@ def test_stale_rows_go_even_where_nothing_replaces_them(first, tmp_path):
     assert tiny.query(tmp_path, "FROM hyperbolicity")["model"].nunique() == 2
 
 
+def test_unlisted_partitions_go_from_renamed_domains_and_dropped_models(first, tmp_path):
+    listing = "SELECT DISTINCT model, domain, partition_id FROM id_results ORDER BY ALL"
+    first["models"] = first["models"][:1]
+    renamed = {"partitions": 1, "corpora": [tiny.CORPUS | {"domain": "new"}]}
+    tiny.run(tmp_path, first | {"dimension": tiny.DIMENSION | renamed})
+    found = tiny.query(tmp_path, listing).to_numpy().tolist()
+    assert found == [["gpt2", "new", 0], ["llama", "made-up", 0]]
+    tiny.run(tmp_path, first | {"dimension": tiny.DIMENSION | renamed | {"vocabulary_seeds": [1]}})
+    assert tiny.query(tmp_path, listing).to_numpy().tolist() == [["gpt2", "new", 0]]
+    assert tiny.query(tmp_path, "FROM hyperbolicity")["model"].nunique() == 2
+
+
 def test_one_failing_model_discards_no_other(tiny_models, tmp_path):
     broken = shutil.copytree(tiny_models / "llama", tmp_path / "broken")
     (broken / "model.safetensors").write_bytes(b"not weights")
