@@ -13,6 +13,7 @@ from .inputs import Source, check_columns, check_row, extension, open_text
 
 _SAMPLE_CHARACTERS = 2**21
 _SAMPLE_ROWS = 60
+_MOST_TITLES = 3
 _FENCE = "```"
 _TITLE = re.compile(f" |^sep=|^{_FENCE}")
 _NUMBERS = re.compile(r"[-+.,\deE\s]+")
@@ -34,6 +35,10 @@ class Layout:
 def plain(name: str) -> str:
     """A column's name as it is compared."""
     return name.strip().casefold()
+
+
+def mostly_phrases(cells: Collection[str]) -> bool:
+    return 2 * sum(" " in cell.strip() for cell in cells) > len(cells)
 
 
 def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
@@ -119,7 +124,12 @@ def _header_row(rows: list[list[str]], width: int, expected: Collection[str]) ->
             if extent >= usual or (extent > 1 and _NUMBERS.fullmatch("".join(rows[i])))
         )
     last = next(full, 0)
-    if any(plain(cell) in expected for cell in rows[last]):
-        return last
-    named = (i for i in range(last) if any(plain(cell) in expected for cell in rows[i]))
-    return next(named, last if width > 1 else 0)
+    named = [i for i, row in enumerate(rows) if any(plain(cell) in expected for cell in row)]
+    if named and named[0] <= last:
+        return last if last in named else named[0]
+    if named and named[0] <= _MOST_TITLES and set(extents[: named[0]]) == {1}:
+        # An expected name could be a label too, but not in a wider row or above phrases.
+        below = [row[0] for row in rows[named[0] + 1 :]]
+        if extents[named[0]] > 1 or mostly_phrases(below):
+            return named[0]
+    return last if width > 1 else 0

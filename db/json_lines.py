@@ -1,6 +1,7 @@
 """JSON Lines: one object a line."""
 
 import json
+import re
 from collections.abc import Iterator, Sequence
 from itertools import islice
 from typing import Any
@@ -9,6 +10,7 @@ from .delimited import plain
 from .inputs import Source, check_row, open_text
 
 _SAMPLE_ROWS = 1_000
+_SURROGATE = re.compile("[\ud800-\udfff]")
 
 
 def json_columns(source: Source) -> list[str]:
@@ -28,6 +30,11 @@ def json_rows(source: Source, names: Sequence[str]) -> Iterator[tuple[str, ...]]
                 raise ValueError(
                     f"{source.name}, line {number}: {name!r} holds a list or an object, not text. "
                     "Name another column."
+                )
+            if isinstance(cell, str) and not cell.isascii() and _SURROGATE.search(cell):
+                raise ValueError(
+                    f"{source.name}, line {number}: {name!r} holds half of a character, as when a "
+                    "text is cut inside an emoji. Mend or remove that line."
                 )
         yield tuple("" if cell is None else str(cell) for cell in cells)
 

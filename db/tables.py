@@ -3,8 +3,9 @@
 import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from itertools import islice
 
-from .delimited import find_layout, plain, records
+from .delimited import find_layout, mostly_phrases, plain, records
 from .inputs import Source, extension, open_text
 from .json_lines import json_columns, json_rows
 from .parquet import parquet_columns, parquet_rows
@@ -15,6 +16,7 @@ PARQUET = (".parquet", ".pq")
 LINES = (".txt", "")
 TEXT_NAMES = ("text", "prompt")
 
+_SAMPLE_ROWS = 20
 _INDEX = re.compile(r"|unnamed: \d+(\.\d+)?|__index_level_\d+__|index|level_\d+")
 
 
@@ -53,14 +55,17 @@ def read_columns(path: Source, columns: Sequence[str | None]) -> Iterator[tuple[
     """
     expected = [name for column in columns for name in (TEXT_NAMES if column is None else [column])]
     table = open_table(path, expected)
-    return table.rows([table.position(column) for column in columns])
+    at = [table.position(column) for column in columns]
+    if None in columns and len(table.columns) == 1 and extension(path) in DELIMITED:
+        _check_is_header(table)
+    return table.rows(at)
 
 
 def open_table(source: Source, expected: Sequence[str] = ()) -> Table:
     """Read a table's header. Names that are `expected` in it tell it from a title."""
     kind = extension(source)
     sought = {plain(name) for name in expected}
-    if kind in DELIMITED or (kind in LINES and _has_header(source, sought)):
+    if kind in DELIMITED or (kind in LINES and _is_table(source, sought)):
         layout = find_layout(source, sought)
         return Table(
             source.name,
@@ -86,12 +91,29 @@ def is_index(column: str) -> bool:
     return _INDEX.fullmatch(plain(column)) is not None
 
 
-def _has_header(source: Source, sought: set[str]) -> bool:
+def _check_is_header(table: Table) -> None:
+    """Above a single column, the first line could also be a text or a title."""
+    heading = table.columns[0].strip()
+    first, *others = [cell.strip() for (cell,) in islice(table.rows([0]), _SAMPLE_ROWS)] or [""]
+    sentence = len(heading.split()) >= 3 or heading.endswith(tuple(".?!。？！"))
+    title = first.isidentifier() and mostly_phrases(others)
+    if plain(heading) not in TEXT_NAMES and (sentence or title):
+        raise ValueError(
+            f"It is unclear whether the first line of {table.name}, {heading[:40]!r}, is its "
+            'header. Name the header with column, or add the header "text" if there is none.'
+        )
+
+
+def _is_table(source: Source, sought: set[str]) -> bool:
     """Tables are saved as .txt too. In a line with spaces, a comma is a sentence's."""
     with open_text(source) as file:
-        line = file.readline(2**16)
-    cells = re.split("\t" if " " in line.strip() else "[\t,;]", line.replace('"', ""))
-    return len(cells) > 1 and any(plain(cell) in sought for cell in cells)
+        lines = [line for _ in range(_SAMPLE_ROWS) if (line := file.readline(2**16)).strip()]
+    if not lines:
+        return False
+    cells = re.split("\t" if " " in lines[0].strip() else "[\t,;]", lines[0].replace('"', ""))
+    named = len(cells) > 1 and any(plain(cell) in sought for cell in cells)
+    even = len(lines) > 1 and len({line.count("\t") for line in lines}) == 1
+    return named or (even and "\t" in lines[-1].strip())
 
 
 def _lines(source: Source, copies: int) -> Iterator[tuple[str, ...]]:

@@ -83,6 +83,12 @@ class DrawnDesign:
 
     def check(self) -> None:
         """Refuse a design that the corpus cannot fill, with the largest that it can."""
+        if not (self.tagged.context >= 0).any():
+            raise ValueError(
+                f"{self.corpus.domain} gives no samples: a sample needs three sentences before it "
+                "in its document, and no document (a file, or a row of a table) is that long. "
+                'Join the texts into documents, or measure them as they are with design = "groups".'
+            )
         try:
             self._draw_all(self.section.total, self.section.levels_at(self.section.total))
         except Shortfall as shortfall:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from ..db.files import digest
 from ..db.inputs import extension, open_text
+from ..db.tables import DELIMITED, JSON_LINES
 from . import builtin_texts
 from .sources import TABLE_ENDINGS, TEXT_FORMATS, files, hash_files, hash_texts, rows
 from .study import Corpus
@@ -42,7 +43,10 @@ def content_key(corpus: Corpus, data_dir: Path) -> str:
     """A hash of the corpus's documents, taken from the bytes of its files where it has any."""
     if corpus.path is None:
         return hash_texts(documents(corpus, data_dir))
-    return digest(hash_files(files(corpus, data_dir)), format_of(corpus, data_dir), corpus.column)
+    paths = files(corpus, data_dir)
+    # Under another ending, the bytes of these tables would be read as other documents.
+    tables = [extension(path) for path in paths if extension(path) in DELIMITED + JSON_LINES]
+    return digest(hash_files(paths), format_of(corpus, data_dir), corpus.column, *tables)
 
 
 def documents(corpus: Corpus, data_dir: Path) -> Iterator[str]:

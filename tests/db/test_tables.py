@@ -106,3 +106,35 @@ def test_small_uploads_that_unpack_past_the_limit_are_refused():
         read("a.txt", "\n" * 5_000_000)
     with pytest.raises(ValueError, match="row of over"):
         read("a.csv", "text,n\n" + "a,1\n" * 99 + '"\n",' * 300_000)
+
+
+@pytest.mark.parametrize(
+    ("content", "column"),
+    [
+        ("My set,,\nprompt,note,x\nWhy so?,,\nName one.,,\n", None),
+        ("Benchmark\nprompt\nWhy so?\nName one.\n", None),
+        ("My prompt set\nquestion text\nWhy so?\nName one.\n", "question text"),
+        ("question text\nWhy so?\nName one.\n", None),
+    ],
+)
+def test_titles_above_narrow_tables(content, column):
+    assert read("a.csv", content, [column]) == [("Why so?",), ("Name one.",)]
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "message"),
+    [
+        ("a.csv", "What is two and two\nName a fruit\n", "whether the first line"),
+        ("a.csv", "Why?\nName a fruit\n", "whether the first line"),
+        ("a.csv", "Benchmark\nquestion\nName a fruit\n", "whether the first line"),
+        ("a.txt", "id\tquestion\n1\tName a fruit\n", "Name one: 'id', 'question'"),
+        ("a.jsonl", '{"text": "a"}\n{"text": "cut \\ud83d"}\n', "line 2.*half of a character"),
+    ],
+)
+def test_texts_are_not_guessed(name, content, message):
+    with pytest.raises(ValueError, match=message):
+        read(name, content)
+
+
+def test_indented_lines_are_no_table():
+    assert read("a.txt", "\tone two\n\tthree\n") == [("\tone two",), ("\tthree",)]

@@ -133,3 +133,9 @@ def test_a_comparison_too_large_is_refused_with_fewer_words(design):
     assert (
         len(words_of(drawn(design(**settings, matched_words=words, partitions=1))[1][0])) == words
     )
+
+
+def test_documents_too_short_for_a_sample_are_named_as_the_cause(design, tmp_path):
+    tiny.write_conllu(tmp_path / "short.conllu", sentences=3)
+    with pytest.raises(ValueError, match="three sentences before it"):
+        design(path=str(tmp_path / "short.conllu"), total=8).check()

@@ -162,3 +162,10 @@ def test_tagging_in_worker_processes_is_cached(tmp_path, monkeypatch):
 def test_a_missing_tagger_says_how_to_get_it(tmp_path):
     with pytest.raises(ValueError, match="python -m spacy download xx_none_sm"):
         tagged(tmp_path, builtin="python-prose", tagger="xx_none_sm")
+
+
+def test_the_same_bytes_read_in_another_way_have_another_key(tmp_path):
+    names = ["a.txt", "a.jsonl", "a.csv"]
+    for name in names:
+        (tmp_path / name).write_text('{"text": "One."}\n')
+    assert len({content_key(Corpus(domain="d", path=name), tmp_path) for name in names}) == 3
