@@ -121,8 +121,8 @@ def _read_file(
     heading = table.columns[at[0]]
     rows = islice(table.rows(at), limits_of(source).labels + 1)
     first = list(islice(rows, 1_000))
-    if column is None and plain(heading) in _CLASS_NAMES:
-        _check_not_classes(table, at[0])
+    if column is None:
+        check_not_classes(table, at[0])
     if last_word is None:
         named = extension(source) not in LINES and plain(heading) in SENTENCE_NAMES
         long = sum(len(row[0].split(maxsplit=2)) >= (2 if named else 3) for row in first)
@@ -150,6 +150,8 @@ def _read_file(
     ):
         words.insert(0, _composed(label_of(heading)))
         place, start, heading = "each line, as there is no header", -1, "text"
+    elif lone and count is None and plain(heading) not in LABEL_NAMES + SENTENCE_NAMES:
+        place += " (if that first line is a sample and not a header, save the file as .txt)"
     notes.append(f"{source.name}: labels from {'the last word in ' * last_word}{place}.")
 
     frame = pd.DataFrame({"word": words, **({"group": groups} if group else {})}, dtype="str")
@@ -181,8 +183,10 @@ def _positions(
     return [at, *groups]
 
 
-def _check_not_classes(table: Table, at: int) -> None:
+def check_not_classes(table: Table, at: int) -> None:
     """Labels that are not in the texts beside them are as likely to be classes as words."""
+    if plain(table.columns[at]) not in _CLASS_NAMES:
+        return
     texts = [i for i, name in enumerate(table.columns) if plain(name) in SENTENCE_NAMES]
     rows = islice(table.rows([at, texts[0]]), 1_000) if texts else ()
     inside = [plain(label) in plain(text) for label, text in rows]

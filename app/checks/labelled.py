@@ -9,7 +9,7 @@ import pandas as pd
 from ...geometry.dimension import DEFAULT_SCALES
 from ...geometry.ranges import CLEAR_PERCENT, Ranges, shared_scales
 from ...geometry.regimes import regime_shares
-from .wording import MEANINGS, counted, ranges_text, shares_text
+from .wording import ALL_DISTINCT, MEANINGS, counted, ranges_text, shares_text
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -48,7 +48,7 @@ def check_counts(counts: np.ndarray, k: int) -> CountsCheck:
         "Take a subsample with the same number of samples for each word."
     ]
     if most == 1:
-        advice.append("Every label occurs once. Check that the file has a row for each sample.")
+        advice.append(ALL_DISTINCT)
     return CountsCheck(
         regime=found.name,
         total=total,

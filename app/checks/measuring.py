@@ -12,7 +12,7 @@ import pandas as pd
 from ...db.delimited import plain
 from ...db.files import digest
 from ...db.inputs import Source, check_size, limits_of
-from ...db.labels import LABEL_NAMES, label_table, read_labels
+from ...db.labels import LABEL_NAMES, check_not_classes, label_table, read_labels
 from ...db.measured import MeasuredLayer, add_measured
 from ...db.vectors import Vectors, read_vectors
 from ...geometry.arguments import as_points
@@ -24,6 +24,7 @@ from ...geometry.four_point import hyperbolicity
 from ...geometry.regimes import regime_shares
 from ...geometry.same_word import word_numbers
 from ...geometry.sinks import SINK_NORM_RATIO, find_sinks
+from .wording import ALL_DISTINCT
 
 
 @dataclass(frozen=True)
@@ -104,7 +105,8 @@ def read_cloud(
             f"Each point needs one label, in the same order.{swap} {' '.join(found.notes)}"
         )
     words = word_numbers(found.samples["word"], total)
-    return Cloud(source, vectors, words, [*vectors.notes, *found.notes])
+    advice = [ALL_DISTINCT] * int(found.counts.max() == 1)
+    return Cloud(source, vectors, words, [*vectors.notes, *found.notes, *advice])
 
 
 def measure_cloud(
@@ -193,6 +195,8 @@ def _label_column(source: Source, ignore: Collection[str]) -> str | None:
             f"It is unclear which column of {source.name} holds the labels. Name one with "
             f"--column: {', '.join(map(repr, named))}."
         )
+    if named:
+        check_not_classes(table, table.position(named[0]))
     return named[0] if named else None
 
 

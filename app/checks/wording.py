@@ -3,6 +3,7 @@
 from ...geometry.ranges import Ranges
 from ...geometry.regimes import RegimeShares
 
+ALL_DISTINCT = "Every label occurs once. Check that these are words, with a row for each sample."
 MEANINGS = {
     "local": "ID measures how one word varies across contexts",
     "transition": "ID is an artefact there, as neighbourhoods straddle the edge of a word's cloud",

@@ -92,3 +92,17 @@ def test_layer_numbers_reach_the_store(tmp_path):
     rows = store.query("FROM hyperbolicity ORDER BY layer")
     assert rows["layer"].tolist() == [6, 12]
     assert rows["delta_rel"].tolist() == pytest.approx(found.layer_table()["delta_rel"].tolist())
+
+
+def test_classes_beside_the_vectors_are_not_taken_for_words():
+    texts = [f"I saw {word}" for word in WORDS]
+    frame = pd.DataFrame({"text": texts, "label": np.arange(40) % 2, "vector": list(STACK[0])})
+    upload = Upload("a.parquet", frame.to_parquet())
+    with pytest.raises(ValueError, match="'text' for the last word"):
+        read_cloud(upload)
+    assert read_cloud(upload, column="text").counts.tolist() == [8] * 5
+    assert read_cloud(upload, column="label").counts.tolist() == [20] * 2
+
+
+def test_labels_that_never_repeat_are_pointed_out():
+    assert "occurs once" in read_cloud(arrays(states=STACK, labels=np.arange(40))).notes[-1]
