@@ -33,14 +33,13 @@ def has_labels(store: Store, descriptions: Mapping[str, str], labels: ModelLabel
 
 
 def contents(store: Store) -> "pd.DataFrame":
-    """A row for each study, model and design."""
+    """A row for each study, model, design and N."""
     return store.query("""
         SELECT study, model, design,
                string_agg(DISTINCT domain, ', ' ORDER BY domain) AS domains,
                string_agg(DISTINCT word_class, ', ' ORDER BY word_class) AS word_classes,
-               max(total) AS total,
-               count(DISTINCT partition_id) AS partitions,
+               total, count(DISTINCT partition_id) AS partitions,
                any_value(dtype) AS dtype,
                max(created_at)::DATE::VARCHAR AS computed
-        FROM parts GROUP BY study, model, design ORDER BY study, model, design
+        FROM parts GROUP BY study, model, design, total ORDER BY study, model, design, total
     """)

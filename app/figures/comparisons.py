@@ -21,16 +21,18 @@ _COUNTS = ("n_lower", "n_first")
 
 def heat_map(store: Store, series: Several, tokens: str, layer: Layer) -> Figure:
     """One token set's medians, on a colour scale that fits all of `series`."""
-    every: Any = analysis.layer_medians(store, series, layer)
+    every: Any = analysis.token_set_medians(store, series, layer)
     data = _with_names(where(every, tokens=tokens), series, "name")
     cells = len({one.model for one in series}) * len({one.domain for one in series})
     blank = "A blank cell was not measured, or has no prompt of four tokens."
+    paired = ["Only prompts that are valid with and without sinks count."]
+    notes = paired * (every["tokens"].nunique() > 1) + [blank] * (len(data) < cells)
     return Figure(
         named(tokens),
         subject(store, series, "median δ_rel", layer_text(layer)),
         data.drop(columns="name"),
         charts.heat_map(data, every["median"].min(), every["median"].max()) if len(data) else None,
-        notes=[blank] * (len(data) < cells) if len(data) else [NO_PROMPTS],
+        notes=notes if len(data) else [NO_PROMPTS],
     )
 
 

@@ -13,6 +13,7 @@ from .profiles import (
     lower_gap_by_length,
     prompt_counts,
     prompt_values,
+    token_set_medians,
     token_set_profiles,
 )
 from .series import (
@@ -65,5 +66,6 @@ __all__ = [
     "saturation",
     "scale_shifts",
     "specialisation_shifts",
+    "token_set_medians",
     "token_set_profiles",
 ]

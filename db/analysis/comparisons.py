@@ -97,7 +97,7 @@ def kruskal_wallis(
     if by not in _HELD_EQUAL:
         raise ValueError(f"Cannot group by {by!r}. Choose domain, model, family or specialisation.")
     fixed, values = [*PROTOCOL, *_HELD_EQUAL[by]], prompt_values(store, series, layer)
-    values = values.assign(scale=values["parameters"].map(scales_of(values)))
+    values = with_scales(values)
     rows = []
     for key, prompts in groups(values.dropna(subset=[by, *_HELD_EQUAL[by]]), fixed):
         if "scale" in fixed and len(set(prompts[by])) < 2:
@@ -125,13 +125,18 @@ def in_shared_domains(prompts: pd.DataFrame) -> pd.DataFrame:
     return prompts.loc[models == prompts["model"].nunique()]
 
 
-def scales_of(prompts: pd.DataFrame) -> Any:
-    """For each parameter count, that of the smallest model of its scale."""
-    scales: dict[int, int] = {}
-    smallest = 0
-    for size in sorted(prompts["parameters"].dropna().unique().tolist()):
-        smallest = scales[size] = smallest if size <= MATCHED_SCALE * smallest else size
-    return scales
+def with_scales(prompts: pd.DataFrame) -> pd.DataFrame:
+    """Adds `scale`: the parameters of the smallest model of that scale under the same protocol."""
+
+    def smallest_alike(sizes: Any) -> Any:
+        scales: dict[int, int] = {}
+        smallest = 0
+        for size in sorted(sizes.dropna().unique().tolist()):
+            smallest = scales[size] = smallest if size <= MATCHED_SCALE * smallest else size
+        return sizes.map(scales)
+
+    sizes = prompts.groupby(PROTOCOL, dropna=False)["parameters"]
+    return prompts.assign(scale=sizes.transform(smallest_alike))
 
 
 def groups(table: pd.DataFrame, columns: list[str]) -> list[tuple[Any, pd.DataFrame]]:

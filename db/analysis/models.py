@@ -18,8 +18,8 @@ from .comparisons import (
     SHIFT_COLUMNS,
     groups,
     in_shared_domains,
-    scales_of,
     shift_between,
+    with_scales,
 )
 from .profiles import Layer, prompt_values
 from .series import HyperbolicitySlice
@@ -65,14 +65,11 @@ def is_specialised(first: Any, second: Any) -> bool:
 def medians_of(values: pd.DataFrame) -> pd.DataFrame:
     """`model_medians` from a table of `prompt_values`."""
     rows = []
-    for protocol, prompts in groups(values, PROTOCOL):
-        scales = scales_of(prompts)
+    for protocol, prompts in groups(with_scales(values), PROTOCOL):
         both = pd.concat([prompts, in_shared_domains(prompts).assign(domain=POOLED)])
-        for (*labels, domain), group in groups(both, [*_LABELS, "domain"]):
+        for labels, group in groups(both, [*_LABELS, "scale", "domain"]):
             quartiles = group["delta_rel"].quantile([0.25, 0.5, 0.75])
-            rows.append(
-                (*protocol, *labels, scales.get(labels[-1]), domain, len(group), *quartiles)
-            )
+            rows.append((*protocol, *labels, len(group), *quartiles))
     columns = [*PROTOCOL, *_LABELS, "scale", "domain", "n_prompts", "q1", "median", "q3"]
     return pd.DataFrame(rows, columns=columns)
 

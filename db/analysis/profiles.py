@@ -32,6 +32,11 @@ _PROFILE = f"""
            count(*) - count(delta_rel) AS n_missing, min(note) AS note
     FROM measured GROUP BY {KEY}, layer, n_layers ORDER BY {KEY}, layer
 """
+_MEDIANS = f"""
+    SELECT {KEY}, layer, {_QUARTILES}, quantile_cont(delta_rel, 0.05) AS p05,
+           quantile_cont(delta_rel, 0.95) AS p95, median(null_delta_rel) AS null_median
+    FROM measured GROUP BY {KEY}, layer ORDER BY {KEY}
+"""
 _AT_LANDMARKS = f"""
     SELECT {KEY}, example,
            {", ".join(f"min(delta_rel) FILTER (layer = {n}) AS {c}" for c, n in LANDMARKS.items())}
@@ -45,14 +50,19 @@ def _query(store: Store, series: HyperbolicitySlice, sql: str, **more: Any) -> p
 
 
 def _query_layer(
-    store: Store, series: HyperbolicitySlice, layer: Layer, sql: str, **more: Any
+    store: Store,
+    series: HyperbolicitySlice,
+    layer: Layer,
+    sql: str,
+    valid: str = "AND delta_rel IS NOT NULL",
+    **more: Any,
 ) -> pd.DataFrame:
-    """Run `sql`, in which `measured` is the prompts that have a delta_rel at one layer."""
+    """Run `sql`, in which `measured` is the prompts that are `valid` at one layer."""
     if not isinstance(layer, str):
         number, more = "$layer", more | {"layer": whole_number("layer", layer, least=0)}
     elif (number := LANDMARKS.get(layer)) is None:
         raise ValueError(f"Unknown layer {layer!r}. Give a number, {', '.join(LANDMARKS)}.")
-    measured = f"FROM chosen WHERE layer = {number} AND delta_rel IS NOT NULL"
+    measured = f"FROM chosen WHERE layer = {number} {valid}"
     return _query(store, series, f"WITH measured AS ({measured}) FROM ({sql})", **more)
 
 
@@ -101,12 +111,17 @@ def prompt_values(store: Store, series: HyperbolicitySlice, layer: Layer = "fina
 
 def layer_medians(store: Store, series: HyperbolicitySlice, layer: Layer = "final") -> pd.DataFrame:
     """A row for each series: layer, n_prompts, p05, q1, median, q3, p95 and null_median."""
-    sql = f"""
-        SELECT {KEY}, layer, {_QUARTILES}, quantile_cont(delta_rel, 0.05) AS p05,
-               quantile_cont(delta_rel, 0.95) AS p95, median(null_delta_rel) AS null_median
-        FROM measured GROUP BY {KEY}, layer ORDER BY {KEY}
+    return _query_layer(store, series, layer, _MEDIANS)
+
+
+def token_set_medians(
+    store: Store, series: HyperbolicitySlice, layer: Layer = "final"
+) -> pd.DataFrame:
+    """`layer_medians` on the prompts that are valid in every token set among the series."""
+    valid = """
+        QUALIFY bool_and(delta_rel IS NOT NULL) OVER (PARTITION BY part_id, span, distance, example)
     """
-    return _query_layer(store, series, layer, sql)
+    return _query_layer(store, series, layer, _MEDIANS, valid)
 
 
 def landmark_values(store: Store, series: HyperbolicitySlice) -> pd.DataFrame:

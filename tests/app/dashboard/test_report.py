@@ -1,10 +1,12 @@
 """`layeratlas report`, which shows the dashboard's figures from one file."""
 
 import pytest
+from given import dimensions, store_of
 from typer.testing import CliRunner
 from visits import MARKUP
 
 from layeratlas.app.cli import cli
+from layeratlas.app.report.sections import slices
 
 
 def report(store, path):
@@ -16,6 +18,13 @@ def report(store, path):
 def test_a_store_without_studies_leaves_the_claims_untested(store_files, tmp_path, store):
     page = report(store_files[store], tmp_path / "report.html").read_text(encoding="utf-8")
     assert "Not tested" in page and "✓ Holds" not in page
+
+
+def test_a_study_without_gride_or_mle_has_its_curves(tmp_path):
+    unit = dimensions(lambda n, k, layer: n + layer, estimators=["lpca"], scales=[None])
+    [found] = [one for one in slices(store_of(tmp_path, unit)) if one.page == "dimension"]
+    data = found.figures[0].data
+    assert len(data) and (data["dimension"] == data["n"] + data["layer"]).all()
 
 
 def test_it_never_replaces_a_store(store_files):

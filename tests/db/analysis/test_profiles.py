@@ -39,6 +39,9 @@ def test_token_sets_are_compared_on_prompts_valid_in_both(tmp_path):
         ["all", 1 / 32, 3, 5, "left out"],
         ["no_sinks", 1 / 32, 3, 5, "left out"],
     ]
+    medians = analysis.token_set_medians(store, analysis.hyperbolicity_series(store))
+    assert medians[["median", "n_prompts"]].values.tolist() == [[1 / 32, 3]] * 2
+    assert analysis.token_set_medians(store, series)["median"].item() == 3.5 / 32
 
 
 def test_named_layers(tmp_path):

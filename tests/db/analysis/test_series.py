@@ -25,6 +25,7 @@ HYPERBOLICITY_ANALYSES = [
     analysis.token_set_profiles,
     analysis.prompt_values,
     analysis.layer_medians,
+    analysis.token_set_medians,
     analysis.depth_shifts,
     analysis.depth_summaries,
     analysis.histograms,
