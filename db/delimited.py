@@ -54,7 +54,8 @@ def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
         [(width, agreeing)] = Counter(map(len, rows)).most_common(1)
         skip = _header_row(rows, width, expected)
         fenced = rows[0][0].startswith(_FENCE)
-        header = rows[skip := max(skip, int(fenced and len(rows) > 1))]
+        marked = fenced or rows[0][0].startswith("sep=")
+        header = rows[skip := max(skip, int(marked and len(rows) > 1))]
         if len(header) == 1 and separator != usual:
             continue
         named = sum(plain(cell) in expected for cell in header)

@@ -96,7 +96,7 @@ def _check_is_header(table: Table) -> None:
     heading = table.columns[0].strip()
     first, *others = [cell.strip() for (cell,) in islice(table.rows([0]), _SAMPLE_ROWS)] or [""]
     sentence = len(heading.split()) >= 3 or heading.endswith(tuple(".?!。？！"))
-    title = first.isidentifier() and mostly_phrases(others)
+    title = first.isascii() and first.isidentifier() and mostly_phrases(others)
     if plain(heading) not in TEXT_NAMES and (sentence or title):
         raise ValueError(
             f"It is unclear whether the first line of {table.name}, {heading[:40]!r}, is its "

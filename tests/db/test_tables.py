@@ -114,6 +114,7 @@ def test_small_uploads_that_unpack_past_the_limit_are_refused():
         ("My set,,\nprompt,note,x\nWhy so?,,\nName one.,,\n", None),
         ("Benchmark\nprompt\nWhy so?\nName one.\n", None),
         ("My prompt set\nquestion text\nWhy so?\nName one.\n", "question text"),
+        ("sep=;\nquestion\nWhy so?\nName one.\n", None),
         ("question text\nWhy so?\nName one.\n", None),
     ],
 )
