@@ -21,6 +21,7 @@ COMMANDS = [
     "measure 10000x576.npy",
     "status",
     "verify",
+    "report",
 ]
 
 
