@@ -71,7 +71,7 @@ def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
 def records(source: Source, layout: Layout, *, with_header: bool = False) -> Iterator[list[str]]:
     """The rows below the header that are not blank, each at least as wide as it."""
     width = len(layout.header)
-    skip, size = layout.skip + (not with_header), 0
+    skip, size, end = layout.skip + (not with_header), 0, 0
 
     def sized(lines: Iterator[str]) -> Iterator[str]:
         nonlocal size
@@ -84,7 +84,9 @@ def records(source: Source, layout: Layout, *, with_header: bool = False) -> Ite
         reader = csv.reader(sized(file), delimiter=layout.separator, strict=True)
         try:
             for row in reader:
-                size = 0
+                size, start, end = 0, end + 1, reader.line_num
+                if end > start and layout.separator == "\t" and _are_whole_rows(row, width):
+                    raise csv.Error(f"a quote in line {start} joins the rows from there into one")
                 if not "".join(row).strip() or (skip := skip - 1) >= 0:
                     continue
                 if layout.fenced and row == [_FENCE]:
@@ -99,6 +101,12 @@ def records(source: Source, layout: Layout, *, with_header: bool = False) -> Ite
                 f"{source.name}, line {reader.line_num}: {error}. A cell that holds "
                 f'{layout.separator!r}, a quote or a line break goes in quotes, with " doubled.'
             ) from error
+
+
+def _are_whole_rows(record: list[str], width: int) -> bool:
+    """Whether each line of a record is a row by itself, as when a TSV's quotes are only text."""
+    lines = "\t".join(record).split("\n")
+    return width > 1 and all(line.count("\t") == width - 1 and line[0] != "\t" for line in lines)
 
 
 def _sample(lines: list[str], separator: str) -> Iterator[list[str]]:

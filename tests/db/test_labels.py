@@ -70,7 +70,7 @@ def test_a_table_saved_as_txt_is_a_table():
 
 def test_rows_between_two_quote_tokens_are_not_one_label():
     with pytest.raises(ValueError, match="runs over several lines"):
-        read("a.tsv", 'token\tkind\n"\ta\ncat\ta\n"\ta\n')
+        read("a.csv", 'token,kind\n",a\ncat,a\n",a\n')
 
 
 @pytest.mark.parametrize("kind", ["0", "positive"])

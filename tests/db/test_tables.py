@@ -128,6 +128,7 @@ def test_titles_above_narrow_tables(content, column):
         ("a.csv", "What is two and two\nName a fruit\n", "whether the first line"),
         ("a.csv", "Why?\nName a fruit\n", "whether the first line"),
         ("a.csv", "Benchmark\nquestion\nName a fruit\n", "whether the first line"),
+        ("a.tsv", 'id\ttext\n1\t"Go.\n2\tNo.\n3\tNow."\n', "quote in line 2 joins the rows"),
         ("a.txt", "id\tquestion\n1\tName a fruit\n", "Name one: 'id', 'question'"),
         ("a.jsonl", '{"text": "a"}\n{"text": "cut \\ud83d"}\n', "line 2.*half of a character"),
     ],
@@ -137,5 +138,6 @@ def test_texts_are_not_guessed(name, content, message):
         read(name, content)
 
 
-def test_indented_lines_are_no_table():
+def test_indented_lines_are_not_rows_of_a_table():
+    assert read("a.tsv", 'id\ttext\n1\t"if a:\n\tb"\n') == [("if a:\n\tb",)]
     assert read("a.txt", "\tone two\n\tthree\n") == [("\tone two",), ("\tthree",)]
