@@ -31,6 +31,11 @@ class Layout:
     fenced: bool
     """Whether it was copied with the fences of a Markdown block."""
 
+    @property
+    def padded(self) -> bool:
+        """Whether the header shows that a space follows each separator."""
+        return len(self.header) > 1 and all(name.startswith(" ") for name in self.header[1:])
+
 
 def plain(name: str) -> str:
     """A column's name as it is compared."""
@@ -81,7 +86,9 @@ def records(source: Source, layout: Layout, *, with_header: bool = False) -> Ite
             yield line
 
     with open_text(source) as file:
-        reader = csv.reader(sized(file), delimiter=layout.separator, strict=True)
+        reader = csv.reader(
+            sized(file), delimiter=layout.separator, skipinitialspace=layout.padded, strict=True
+        )
         try:
             for row in reader:
                 size, start, end = 0, end + 1, reader.line_num

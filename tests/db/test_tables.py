@@ -49,10 +49,16 @@ def test_cells_are_verbatim_in_every_format(tmp_path, name):
         ",noun\r0,cat\r1,dog\r",
         "Unnamed: 0,noun\n0,cat\n1,dog\n",
         "n\ttext\n1\tcat\n2\tdog\n",
+        'n, note, text\n1, "a, b", cat\n2, "c, d", "dog"\n',
     ],
 )
 def test_spreadsheet_habits(content):
     assert read("a.csv", content) == [("cat",), ("dog",)]
+
+
+def test_a_leading_space_is_text_unless_the_header_has_it_too():
+    assert read("a.csv", "n,text\n1, cat\n") == [(" cat",)]
+    assert read("a.csv", 'n, text\n1, " cat"\n') == [(" cat",)]
 
 
 def test_a_cell_is_not_taken_for_the_header():
