@@ -82,17 +82,19 @@ def test_dimensions_are_means_within_one_series(visit, store_files):
     assert next(filter(None, bold))["condition"]["test"]["oneOf"] == ["n = 16 · transition"]
 
 
-def test_the_heat_map_keeps_token_sets_apart(visit, store_files):
+def test_the_heat_maps_show_each_token_set_on_the_same_prompts(visit, store_files):
     figures = visit("compare", view="map", depth="middle").figures
     with duckdb.connect(store_files["full"], read_only=True) as connection:
-        for figure, tokens in zip(figures, ("all", "no_sinks"), strict=True):
-            rows = connection.execute(
-                """SELECT delta_rel FROM hyperbolicity WHERE study = 'prompts' AND layer = 3
-                   AND model = 'toy/large' AND domain = 'MATH500' AND tokens = ? AND delta >= 0""",
-                [tokens],
-            ).fetchall()
-            cell = figure.chart.data.query("model == 'toy/large' and domain == 'MATH500'")
-            assert cell["median"].item() == pytest.approx(np.median(rows))
+        rows = connection.execute("""
+            SELECT example, tokens, delta_rel FROM hyperbolicity
+            WHERE study = 'prompts' AND layer = 3 AND model = 'toy/large' AND domain = 'MATH500'
+        """).df()
+    values = rows.pivot(index="example", columns="tokens", values="delta_rel")
+    paired = values.dropna()
+    assert len(paired) < values["all"].count()
+    for figure, tokens in zip(figures, ("all", "no_sinks"), strict=True):
+        cell = figure.chart.data.query("model == 'toy/large' and domain == 'MATH500'")
+        assert cell["median"].item() == pytest.approx(paired[tokens].median())
 
 
 def test_the_headline_is_the_dip_at_k_equal_m(visit):
