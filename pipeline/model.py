@@ -192,6 +192,7 @@ def _load_network(checkpoint: Checkpoint) -> Any:
             checkpoint.location,
             dtype=getattr(torch, checkpoint.dtype),
             use_safetensors=True,
+            use_kernels=False,  # They are code from the Hub, which no revision pins.
             output_loading_info=True,
             **checkpoint.options,
         )
