@@ -33,7 +33,11 @@ def print_table(header: Sequence[str], rows: Iterable[Sequence[Any]]) -> None:
         table.add_column(name, justify="right" if number else "left", overflow="fold")
     for row in rows:
         table.add_row(*map(_cell_text, row))
-    output.print(table)
+    if output.measure(table).maximum < output.width:
+        output.print(table)
+    else:  # The margins give way before a word or number is split.
+        table.padding, table.show_edge = 0, False
+        output.print("", table, "")
 
 
 def print_shares(frame: Any, columns: dict[str, str]) -> None:
