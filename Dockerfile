@@ -1,7 +1,7 @@
 # docker build -t layeratlas .                              the dashboard, without torch
 # docker build -t layeratlas-pipeline --target pipeline .   the pipeline, on the CPU
 
-FROM python:3.11-slim AS build
+FROM python:3.15-slim AS build
 ENV PIP_NO_CACHE_DIR=1 PATH=/opt/venv/bin:$PATH
 WORKDIR /source
 COPY requirements.txt .
@@ -15,11 +15,11 @@ RUN pip install --no-deps .
 FROM build AS build-pipeline
 # For a GPU, give https://pypi.org/simple.
 ARG TORCH_INDEX=https://download.pytorch.org/whl/cpu
-RUN pip install --no-compile --index-url "$TORCH_INDEX" torch==2.13.0 \
+RUN pip install --no-compile --index-url "$TORCH_INDEX" torch==2.16.0 \
     && pip install --no-compile -c pins.txt ".[pipeline,cluster]" \
     && python -m spacy download en_core_web_sm
 
-FROM python:3.11-slim AS runtime
+FROM python:3.15-slim AS runtime
 ENV PATH=/opt/venv/bin:$PATH PYTHONUNBUFFERED=1
 RUN useradd --create-home --uid 1000 atlas && install -d -o atlas /data
 USER 1000

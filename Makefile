@@ -1,4 +1,6 @@
 PYTHON ?= python3
+# DADApy, which tests and benchmarks compare with, runs on no later Python. The variable is pyenv's.
+REFERENCE_PYTHON ?= PYENV_VERSION=3.12 python3.12
 # The folder of corpora and prompts that docs/atlas.md describes.
 DATA ?= data
 BIN := .venv/bin
@@ -20,9 +22,8 @@ refresh: .venv/.pipeline
 	$(BIN)/layeratlas verify --db db/atlas.duckdb
 
 test: setup
-	@$(MAKE) -s reference || echo "Skipping the DADApy tests: building DADApy needs a C compiler."
-	$(BIN)/pytest --ignore tests/reference $(ARGS)
-	if [ -f .venv-reference/.ready ]; then .venv-reference/bin/pytest tests/reference; fi
+	@$(MAKE) -s reference || echo "Skipping the DADApy tests: DADApy needs Python 3.12 and a C compiler."
+	$(BIN)/pytest $(ARGS)
 
 lint: setup
 	$(BIN)/ruff check .
@@ -41,14 +42,14 @@ reference: .venv-reference/.ready
 	touch $@
 
 .venv/.pipeline: .venv/.base
-	$(BIN)/python $(INSTALL) torch==2.13.0 -e ".[pipeline]"
+	$(BIN)/python $(INSTALL) -e ".[pipeline]"
 	touch $@
 
 .venv/.dev: .venv/.pipeline
 	$(BIN)/python $(INSTALL) -e ".[cluster,dev]"
 	touch $@
 
-.venv-reference/.ready: pyproject.toml
-	$(PYTHON) -m venv .venv-reference
-	.venv-reference/bin/python $(INSTALL) -e ".[reference]" hypothesis pytest
+.venv-reference/.ready:
+	$(REFERENCE_PYTHON) -m venv --clear .venv-reference
+	.venv-reference/bin/python $(INSTALL) dadapy==0.3.4 scikit-dimension
 	touch $@

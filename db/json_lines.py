@@ -50,7 +50,7 @@ def json_records(source: Source) -> Iterator[tuple[int, dict[str, Any]]]:
             check_row(source, len(line))
             try:
                 record = decode(line)
-            except (ValueError, RecursionError):
+            except ValueError, RecursionError:
                 record = None
             if isinstance(record, str):
                 record = {"text": record}

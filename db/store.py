@@ -44,7 +44,7 @@ def attach(connection: duckdb.DuckDBPyConnection, path: Path, name: str) -> None
         found = connection.execute(
             f"SELECT format_version FROM {name}.meta WHERE application = 'layeratlas'"
         ).fetchone()
-    except (duckdb.CatalogException, duckdb.BinderException):
+    except duckdb.CatalogException, duckdb.BinderException:
         found = None
     except duckdb.Error as error:
         raise _unreadable(path, error) from error

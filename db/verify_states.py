@@ -8,6 +8,7 @@ import numpy as np
 import pandas as pd
 
 from ..geometry.estimators import with_skdim
+from .dadapy_process import Gride, dadapy_gride
 from .locations import kept_states
 from .store import Store
 from .verify import Finding
@@ -15,21 +16,17 @@ from .verify import Finding
 TOLERANCE = 1e-4
 """Relative to the recomputed value, or absolute where that is below 1."""
 
-_INSTALL = "Install layeratlas[reference] in an environment of its own, and run verify there."
-# For each check: the module that it needs, its package, and the results that it covers.
-_REFERENCES = {
-    "GRIDE against DADApy": ("dadapy", "DADApy", "estimator = 'gride'"),
-    "Other estimators against scikit-dimension": (
-        "skdim",
-        "scikit-dimension",
-        "estimator NOT IN ('gride', 'same-word fraction')",
-    ),
-    "Same-word fraction against scikit-learn": (
-        "sklearn",
-        "scikit-learn",
-        "estimator = 'same-word fraction'",
-    ),
+_GRIDE = "GRIDE against DADApy"
+# The results that each check covers.
+_CHECKS = {
+    _GRIDE: "estimator = 'gride'",
+    "Other estimators against scikit-dimension": "estimator NOT IN ('gride', 'same-word fraction')",
+    "Same-word fraction against scikit-learn": "estimator = 'same-word fraction'",
 }
+_NO_DADAPY = "Install dadapy in a Python 3.12 environment, and name its python with --dadapy."
+_NO_SKDIM = (
+    'scikit-dimension is not installed. In the project\'s folder: pip install ".[reference]"'
+)
 _NEVER_KEPT = {
     "hyperbolicity": Finding(
         "Recomputing hyperbolicity", "not checked", "The hidden states of prompts are not kept."
@@ -53,24 +50,33 @@ _RESULTS = """
 """
 
 
-def recompute(store: Store, *, sample: int = 10, seed: int = 0) -> list[Finding]:
-    """Recompute up to `sample` random results with each reference, and say what was left out."""
+def recompute(
+    store: Store, *, sample: int = 10, seed: int = 0, dadapy: Path | None = None
+) -> list[Finding]:
+    """Recompute up to `sample` random results with each reference, and say what was left out.
+
+    `dadapy` is a Python interpreter that can import DADApy.
+    """
     parts = store.query("SELECT key, if(design = 'measured', design, kind) AS kind FROM parts")
     keys = parts.loc[parts["kind"] == "dimension", "key"].tolist()
     kept = [key for key in keys if kept_states(store.path, key).is_dir()]
     findings = []
-    for check, (module, package, covered) in _REFERENCES.items() if kept else ():
+    for check, covered in _CHECKS.items() if kept else ():
         results = store.query(
             f"{_RESULTS} AND {covered} "
             "ORDER BY md5(concat_ws(' ', $seed, key, condition, layer, estimator, k)) LIMIT $size",
             {"keys": kept, "seed": str(seed), "size": sample},
         )
-        if len(results) and find_spec(module) is None:
-            findings.append(
-                Finding(check, "not checked", f"{package} is not installed. {_INSTALL}")
-            )
-        elif len(results):
+        if results.empty:
+            continue
+        if check == _GRIDE and dadapy:
+            with dadapy_gride(dadapy) as gride:
+                findings.append(_compare(check, store.path, results, gride))
+        elif check != _GRIDE and find_spec("skdim"):  # It brings scikit-learn.
             findings.append(_compare(check, store.path, results))
+        else:
+            advice = _NO_DADAPY if check == _GRIDE else _NO_SKDIM
+            findings.append(Finding(check, "not checked", advice))
     if len(kept) < len(keys):
         reason = (
             f"{len(keys) - len(kept):,} of {len(keys):,} parts have no kept hidden states in "
@@ -80,7 +86,7 @@ def recompute(store: Store, *, sample: int = 10, seed: int = 0) -> list[Finding]
     return findings + [_NEVER_KEPT[kind] for kind in _NEVER_KEPT if kind in set(parts["kind"])]
 
 
-def _compare(check: str, store: Path, results: pd.DataFrame) -> Finding:
+def _compare(check: str, store: Path, results: pd.DataFrame, gride: Gride | None = None) -> Finding:
     faults, worst = [], 0.0
     for result in results.to_dict("records"):
         name, k = result["estimator"], result["k"]
@@ -96,7 +102,7 @@ def _compare(check: str, store: Path, results: pd.DataFrame) -> Finding:
         if len(points) != result["n_points"]:
             faults.append(f"{place}: stored {result['n_points']} points, kept {len(points)}")
             continue
-        again = _reference(name, k, points, words)
+        again = _reference(name, k, points, words, gride)
         difference = abs(result["value"] - again) / max(again, 1)
         worst = max(worst, difference)
         if not difference <= TOLERANCE + _one_neighbour(name, words):
@@ -126,28 +132,20 @@ def _one_neighbour(name: str, words: np.ndarray) -> float:
     return float(1 / counts.sum() / (counts.min() - 1)) if len(counts) else 0
 
 
-def _reference(name: str, k: Any, points: np.ndarray, words: np.ndarray) -> float:
+def _reference(
+    name: str, k: Any, points: np.ndarray, words: np.ndarray, gride: Gride | None
+) -> float:
     if name not in ("gride", "mle", "same-word fraction"):
         return with_skdim(name, points).dimension
     # The references take distances from a Gram matrix, which cancels far from the origin.
     points = points - points.mean(axis=0)
-    if name == "gride":
-        return _dadapy_gride(points, int(k))
+    if gride:
+        return gride(points, int(k))
     if name == "mle":
         from skdim.id import MLE
 
         return float(MLE().fit(points, n_neighbors=int(k)).dimension_)
     return _same_word_fraction(points, words)
-
-
-def _dadapy_gride(points: np.ndarray, k: int) -> float:
-    from dadapy import IdEstimation  # pyright: ignore[reportMissingImports]
-
-    data = IdEstimation(points, maxk=k)
-    data.compute_distances(maxk=k)
-    ratios = data.distances[:, k] / data.distances[:, k // 2]
-    # return_id_scaling_gride calls this for each power of two, and k need not be one.
-    return float(data._compute_id_gride_single_scale(1e-3, 1e5, ratios, k // 2, k, 1e-7)[0])
 
 
 def _same_word_fraction(points: np.ndarray, words: np.ndarray) -> float:

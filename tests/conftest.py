@@ -1,5 +1,6 @@
 import os
 import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
@@ -30,3 +31,12 @@ def tiny_models(tmp_path_factory):
     import tiny
 
     return tiny.save_models(tmp_path_factory.mktemp("models"))
+
+
+@pytest.fixture(scope="session")
+def dadapy_python():
+    """DADApy needs Python 3.12 and NumPy 1, so `make test` gives it an environment of its own."""
+    folder = Path(__file__).parents[1] / ".venv-reference"
+    if not (folder / ".ready").exists():
+        pytest.skip("DADApy is not set up: run `make reference`")
+    return folder / "bin/python"

@@ -27,6 +27,15 @@ def verify(
     seed: Annotated[
         int | None, typer.Option(help="Repeats a sample. By default each run draws a new one.")
     ] = None,
+    dadapy: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="PYTHON",
+            exists=True,
+            dir_okay=False,
+            help="The python of an environment with DADApy, to recompute GRIDE.",
+        ),
+    ] = None,
 ) -> None:
     """Audit a store, and recompute a sample of it with DADApy and scikit-dimension."""
     from ...db.verify import audit
@@ -36,7 +45,7 @@ def verify(
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     findings = audit(store)
     if findings[0].outcome == "passed":
-        findings += recompute(store, sample=sample, seed=seed)
+        findings += recompute(store, sample=sample, seed=seed, dadapy=dadapy)
     table = Table("Check", "Outcome", box=None, pad_edge=False)
     table.add_column("Detail", overflow="fold")
     for found in findings:

@@ -1,4 +1,6 @@
 import shutil
+import sys
+from pathlib import Path
 
 import duckdb
 import numpy as np
@@ -118,7 +120,13 @@ def test_says_which_reference_is_missing(kept, monkeypatch):
     monkeypatch.setattr(verify_states, "find_spec", lambda name: None)
     findings = recompute(Store(kept))
     assert [found.outcome for found in findings] == ["not checked"] * 3
-    assert findings[0].detail.startswith("DADApy is not installed")
+    assert "--dadapy" in findings[0].detail
+    assert findings[1].detail.startswith("scikit-dimension is not installed")
+
+
+def test_a_python_without_dadapy_is_named(kept):
+    with pytest.raises(ValueError, match=r"could not run DADApy: .* No module named 'dadapy'"):
+        recompute(Store(kept), dadapy=Path(sys.executable))
 
 
 def test_recomputation_agrees_and_repeats(kept):
