@@ -8,7 +8,7 @@ from tempfile import TemporaryDirectory
 
 import numpy as np
 
-Gride = Callable[[np.ndarray, int], float]
+type Gride = Callable[[np.ndarray, int], float]
 
 
 @contextmanager

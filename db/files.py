@@ -10,6 +10,8 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+lazy from filelock import FileLock, Timeout
+
 
 def digest(*inputs: Any) -> str:
     """A hash of anything that JSON can hold."""
@@ -44,8 +46,6 @@ def remove_unfinished(path: Path) -> None:
 @contextmanager
 def locked(path: Path, waiting: Callable[[], None] = lambda: None) -> Iterator[None]:
     """Wait until no other process is working on `path`. A killed process loses its lock."""
-    from filelock import FileLock, Timeout
-
     path.parent.mkdir(parents=True, exist_ok=True)
     lock = FileLock(path.with_name(f".{path.name}.lock"))
     try:

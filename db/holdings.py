@@ -2,14 +2,12 @@
 
 from collections.abc import Mapping
 from dataclasses import fields
-from typing import TYPE_CHECKING
+
+lazy import pandas as pd
 
 from .parts import Part
 from .publish import ModelLabels
 from .store import Store
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 
 def parts_of(store: Store, study: str) -> set[Part]:
@@ -32,7 +30,7 @@ def has_labels(store: Store, descriptions: Mapping[str, str], labels: ModelLabel
     )
 
 
-def contents(store: Store) -> "pd.DataFrame":
+def contents(store: Store) -> pd.DataFrame:
     """A row for each study, model, design and N."""
     return store.query("""
         SELECT study, model, design,

@@ -5,14 +5,12 @@ from collections.abc import Callable, Hashable, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, TypeVar
+from typing import Any
+
+lazy import pandas as pd
 
 from .store import Store
 
-if TYPE_CHECKING:
-    import pandas as pd
-
-T = TypeVar("T")
 MAX_ANSWERS = 512
 
 
@@ -27,7 +25,7 @@ class RememberingStore(Store):
         super().__init__(path)
         self._answer = lru_cache(MAX_ANSWERS)(lambda version, key: _Answer())
 
-    def remember(self, key: Hashable, compute: Callable[[], T]) -> T:
+    def remember[T](self, key: Hashable, compute: Callable[[], T]) -> T:
         """Threads that ask at once wait for one computation. A failure is not remembered."""
         answer = self._answer(self.version, key)
         with answer.lock:
@@ -35,6 +33,6 @@ class RememberingStore(Store):
                 answer.found.append(compute())
         return answer.found[0]
 
-    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> "pd.DataFrame":
+    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
         run = super().query
         return self.remember((sql, repr(parameters)), lambda: run(sql, parameters)).copy(deep=False)

@@ -2,16 +2,15 @@
 
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.parquet as pq
+lazy import pandas as pd
+lazy import pyarrow.compute as pc
 
 from .inputs import Source, Upload, check_size, open_bytes
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 _BATCH_ROWS = 1_024
 
@@ -53,10 +52,8 @@ def parquet_rows(source: Source, names: Sequence[str]) -> Iterator[tuple[str, ..
                 yield row
 
 
-def parquet_frame(source: Source, rows: np.ndarray) -> "pd.DataFrame":
+def parquet_frame(source: Source, rows: np.ndarray) -> pd.DataFrame:
     """The rows with these rising numbers, blank ones not counted, with their columns' types."""
-    import pandas as pd
-
     batches, seen = [], 0
     with open_parquet(source) as file:
         for batch in file.iter_batches(_BATCH_ROWS):
@@ -119,8 +116,6 @@ def _check_upload(source: Upload, file: Any, metadata: pq.FileMetaData) -> None:
 
 def _text_bytes(arrays: Sequence[Any]) -> int:
     """The size that arrays of dictionary-encoded text have once decoded."""
-    import pyarrow.compute as pc
-
     size = 0
     for array in arrays:
         if pa.types.is_dictionary(array.type):

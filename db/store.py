@@ -3,14 +3,12 @@
 import threading
 from collections.abc import Mapping
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import duckdb
+lazy import pandas as pd
 
 from .locations import readable_store
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 FORMAT_VERSION = 1
 
@@ -81,7 +79,7 @@ class Store:
             return ()
         return status.st_ino, status.st_mtime_ns, status.st_size
 
-    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> "pd.DataFrame":
+    def query(self, sql: str, parameters: Mapping[str, Any] | None = None) -> pd.DataFrame:
         """Run SQL whose parameters are written $name."""
         with self.cursor() as cursor:
             try:

@@ -6,6 +6,8 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+lazy from skdim.id import MLE
+lazy from sklearn.neighbors import NearestNeighbors
 
 from ..geometry.estimators import with_skdim
 from .dadapy_process import Gride, dadapy_gride
@@ -142,17 +144,13 @@ def _reference(
     if gride:
         return gride(points, int(k))
     if name == "mle":
-        from skdim.id import MLE
-
         return float(MLE().fit(points, n_neighbors=int(k)).dimension_)
     return _same_word_fraction(points, words)
 
 
 def _same_word_fraction(points: np.ndarray, words: np.ndarray) -> float:
-    from sklearn.neighbors import NearestNeighbors
-
     scales = np.bincount(words)[words] - 1
-    search = NearestNeighbors(n_neighbors=max(scales.max(), 1)).fit(points)
+    search = NearestNeighbors(n_neighbors=max(int(scales.max()), 1)).fit(points)
     near = search.kneighbors(return_distance=False)
     shares = [np.mean(words[near[i, :k]] == words[i]) for i, k in enumerate(scales) if k]
     return float(np.mean(shares))

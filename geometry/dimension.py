@@ -1,18 +1,16 @@
 """Intrinsic dimension at several scales from one neighbour search."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from .arguments import as_points, magnitude, whole_number
 from .devices import Cpu, blocks, choose_device
 from .duplicates import distinct
 from .estimators import Estimate, gride, mle, skdim_estimators, two_nn, with_skdim
 from .neighbours import nearest_neighbours
-
-if TYPE_CHECKING:
-    import pandas as pd
 
 DEFAULT_SCALES = (16, 32, 64, 128, 256, 512)
 OWN_ESTIMATORS = ("gride", "mle", "twonn")
@@ -27,15 +25,13 @@ def intrinsic_dimension(
     estimators: str | Iterable[str] = ("gride", "mle"),
     *,
     device: str | None = None,
-) -> "pd.DataFrame":
+) -> pd.DataFrame:
     """The intrinsic dimension of X, an array or tensor of (points, width), at each scale k.
 
     Returns a row for each estimator and k, with the columns estimator, k, dimension, error
     (GRIDE's standard error), n_points (exact duplicates count once) and note. An undefined
     dimension is NaN, and its note says why. "twonn" has one row, at k = 2.
     """
-    import pandas as pd
-
     wanted = requests(k, estimators)
     chosen = choose_device(device)
     points = as_points(X)

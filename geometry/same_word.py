@@ -4,6 +4,7 @@ from math import nan
 from typing import Any
 
 import numpy as np
+lazy import pandas as pd
 
 from .arguments import as_points, magnitude, whole_number
 from .devices import Cpu, blocks, choose_device
@@ -36,8 +37,6 @@ def same_word_fraction(
 
 def word_numbers(labels: Any, n_points: int) -> np.ndarray:
     """One label for each point, as numbers from 0."""
-    import pandas as pd
-
     values = np.asarray(labels.tolist() if hasattr(labels, "tolist") else labels, dtype=object)
     if values.shape != (n_points,):
         raise ValueError(

@@ -4,6 +4,7 @@ import ast
 import sysconfig
 from collections.abc import Iterator
 from pathlib import Path
+lazy from pydoc_data.topics import topics
 
 _MODULES = (
     "argparse", "calendar", "configparser", "difflib", "fractions", "heapq", "inspect",
@@ -13,8 +14,6 @@ _MODULES = (
 
 def prose_documents() -> Iterator[str]:
     """The topics of the language reference, each with one paragraph a line."""
-    from pydoc_data.topics import topics
-
     for topic in sorted(topics):
         # Indented blocks are code and grammar, and headings and tables end without a full stop.
         blocks = [block for block in topics[topic].split("\n\n") if block[:1].isalpha()]

@@ -4,6 +4,8 @@ import json
 from dataclasses import dataclass
 from pathlib import Path
 
+lazy from huggingface_hub import errors, hf_hub_download
+
 from .sources import hash_files
 from .study import Model, Study
 
@@ -70,8 +72,6 @@ def find_checkpoint(model: Model, study: Study, data_dir: Path) -> Checkpoint:
 
 def _hub_config(model: Model) -> Path:
     """config.json in the Hub's cache, whose folder is named after the commit."""
-    from huggingface_hub import errors, hf_hub_download
-
     try:
         return Path(hf_hub_download(model.id, "config.json", revision=model.revision))
     except errors.GatedRepoError as error:

@@ -3,7 +3,7 @@
 import gc
 import threading
 from collections.abc import Callable, Iterator, Sequence, Sized
-from typing import Any, TypeVar
+from typing import Any
 
 import numpy as np
 import torch
@@ -17,7 +17,6 @@ from .last_block import allow_skipping, reading_only
 from .tokens import Pass, Tokens, load_tokenizer, passes, runs
 
 BATCH_TOKENS = 2048
-_Row = TypeVar("_Row", bound=Sized)
 
 
 def pick_device(name: str | None) -> str:
@@ -86,14 +85,14 @@ class LanguageModel:
 
         return list(self._halving(run, prompts))
 
-    def _in_batches(
-        self, run: Callable[[Sequence[_Row]], list[Any]], sequences: Sequence[_Row]
+    def _in_batches[Row: Sized](
+        self, run: Callable[[Sequence[Row]], list[Any]], sequences: Sequence[Row]
     ) -> Iterator[Any]:
         for batch in runs(sequences, BATCH_TOKENS):
             yield from self._halving(run, sequences[batch])
 
-    def _halving(
-        self, run: Callable[[Sequence[_Row]], list[Any]], batch: Sequence[_Row]
+    def _halving[Row: Sized](
+        self, run: Callable[[Sequence[Row]], list[Any]], batch: Sequence[Row]
     ) -> list[Any]:
         """Run a batch, in halves if the device runs out of memory."""
         try:

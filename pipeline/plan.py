@@ -6,6 +6,7 @@ from itertools import cycle, islice
 from time import perf_counter
 
 import numpy as np
+lazy import torch
 
 from ..geometry.devices import without_tf32
 from .designs import Design, Draw
@@ -13,6 +14,7 @@ from .study import Study
 from .tokens import load_tokenizer
 from .units import Failure, Folders, expand
 from .work import Unit
+lazy from .model import pick_device
 
 # Forward passes reach about this share of a device's speed at one large matrix product.
 _EFFICIENCY = 0.7
@@ -48,8 +50,6 @@ class Plan:
 
 
 def plan_study(study: Study, folders: Folders, device: str | None) -> Plan:
-    from .model import pick_device
-
     device = pick_device(device)
     expanded = expand(study, folders)
     conditions = [found for design in expanded.designs for found in _conditions(design)]
@@ -99,8 +99,6 @@ def _conditions(design: Design) -> list[Conditions]:
 
 def matrix_product_speed(device: str, dtype: str = "float32") -> float:
     """The device's best floating-point operations a second, in a few trials."""
-    import torch
-
     size = 1536 if device == "cpu" else 8192
     matrix = torch.rand(size, size, device=device, dtype=getattr(torch, dtype))
     seconds = []

@@ -17,6 +17,7 @@ from .progress import say, stage
 from .study import Study
 from .units import Failure, Folders, expand
 from .work import Bench, Unit
+lazy from .model import pick_device
 
 
 @dataclass(frozen=True)
@@ -104,8 +105,6 @@ def _compute_all(
     if not units:
         return failed
     if device is not None and scheduler is None:
-        from .model import pick_device
-
         pick_device(device)
     with executor(scheduler) as execute:
         for design in dict.fromkeys(unit.design for unit in units if unit.design):

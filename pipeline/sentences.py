@@ -9,6 +9,10 @@ from typing import Any
 
 # Unlike re's, its \w takes in the marks with which scripts such as Devanagari write vowels.
 import regex
+lazy import conllu
+lazy import spacy
+lazy from conllu.exceptions import ParseException
+lazy from thinc.api import NumpyOps, set_current_ops
 
 from .tag_rules import universal_tags
 
@@ -60,9 +64,6 @@ def untagged(documents: list[str]) -> list[list[Sentence]]:
 
 
 def gold_tagged(documents: list[str]) -> list[list[Sentence]]:
-    import conllu
-    from conllu.exceptions import ParseException
-
     def parse(lines: str) -> list[Sentence]:
         try:
             return [_gold(tokens) for tokens in conllu.parse(lines) if tokens]
@@ -123,9 +124,6 @@ def spacy_tagged(tagger: str, documents: list[str]) -> list[list[Sentence]]:
 @cache
 def _load_tagger(tagger: str) -> tuple[Any, Callable[[Any], list[str]]]:
     """The parts of a spaCy model that decide tags and sentence boundaries."""
-    import spacy
-    from thinc.api import NumpyOps, set_current_ops
-
     # NumPy's matrix products are several times faster than thinc's own.
     set_current_ops(NumpyOps(use_blis=False))
     nlp: Any = spacy.load(tagger, exclude=["parser", "ner", "lemmatizer"])

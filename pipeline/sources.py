@@ -5,6 +5,8 @@ import hashlib
 from collections.abc import Iterable, Iterator, Sequence
 from pathlib import Path
 
+lazy import datasets
+
 from ..db.files import digest
 from ..db.inputs import extension
 from ..db.tables import DELIMITED, JSON_LINES, PARQUET, read_columns
@@ -81,8 +83,6 @@ def describe(source: Source, data_dir: Path) -> str:
 def _hub_rows(
     source: Source, hub: str, data_dir: Path, columns: Sequence[str | None]
 ) -> Iterator[tuple[str, ...]]:
-    import datasets
-
     name = str(data_dir / hub) if (data_dir / hub).is_dir() else hub
     try:
         data = datasets.load_dataset(

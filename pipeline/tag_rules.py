@@ -3,6 +3,8 @@
 from collections.abc import Callable
 from typing import Any
 
+lazy from spacy.tokens import Doc
+
 _OF_THE_WORD = {"ORTH", "TEXT", "LOWER", "IS_SPACE", "TAG", "POS"}
 
 
@@ -12,8 +14,6 @@ def universal_tags(nlp: Any) -> Callable[[Any], list[str]]:
     Where the rules come last and look at one word alone, it takes them over from `nlp`, and
     applies them once to each combination of a word and its tags.
     """
-    from spacy.tokens import Doc
-
     ruler = nlp.get_pipe("attribute_ruler") if nlp.pipe_names[-1:] == ["attribute_ruler"] else None
     if ruler is None or not all(map(_sees_one_word, ruler.patterns)):
         return lambda doc: [token.pos_ for token in doc]

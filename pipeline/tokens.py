@@ -5,6 +5,9 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
+lazy import torch
+lazy import transformers
+
 from .checkpoints import Checkpoint
 
 Tokens = Sequence[int]
@@ -47,8 +50,6 @@ def runs(sequences: Sequence[Sized], most_tokens: int) -> Iterator[slice]:
 
 class Tokenizer:
     def __init__(self, checkpoint: Checkpoint) -> None:
-        import transformers
-
         transformers.logging.set_verbosity_error()
         transformers.logging.disable_progress_bar()
         self.checkpoint = checkpoint
@@ -103,9 +104,6 @@ class Tokenizer:
     @cached_property
     def flops_per_token(self) -> int:
         """Two for each weight outside the embeddings."""
-        import torch
-        import transformers
-
         with torch.device("meta"):
             model = transformers.AutoModelForCausalLM.from_config(
                 self.config, trust_remote_code=self.checkpoint.trust_remote_code

@@ -7,7 +7,6 @@ import json
 from collections.abc import Callable
 from dataclasses import asdict, dataclass, field
 from pathlib import Path
-from typing import TYPE_CHECKING
 
 import pyarrow as pa
 import pyarrow.parquet as pq
@@ -17,9 +16,7 @@ from ..db.parts import Part, Provenance, software_versions, write_part
 from .checkpoints import Checkpoint
 from .designs import Design
 from .tokens import load_tokenizer
-
-if TYPE_CHECKING:
-    from .model import LanguageModel
+lazy from .model import LanguageModel, load_model, pick_device
 
 CHUNK_TOKENS = 32_768
 """Tokens in one extraction task: what a killed run can lose."""
@@ -30,7 +27,7 @@ class Task:
     output: str
     """A file in the unit's scratch folder. Parquet files hold rows of the unit's part."""
     size: float
-    write: Callable[["Bench", Path], None]
+    write: Callable[[Bench, Path], None]
 
 
 @dataclass(frozen=True)
@@ -94,9 +91,7 @@ class Bench:
             with atomic(self.folder / task.output) as temporary:
                 task.write(self, temporary)
 
-    def model(self) -> "LanguageModel":
-        from .model import load_model, pick_device
-
+    def model(self) -> LanguageModel:
         model = load_model(self.checkpoint, pick_device(self.device))
         shape = load_tokenizer(self.checkpoint)
         provenance = Provenance(
@@ -111,8 +106,6 @@ class Bench:
         return model
 
     def geometry_device(self) -> str:
-        from .model import pick_device
-
         device = pick_device(self.device)
         return device if device.startswith("cuda") else "cpu"
 

@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from typing import Any
 
 import altair as alt
+lazy import vl_convert
 
 from .colours import GREY
 
@@ -42,8 +43,6 @@ def framing(title: str, lines: Sequence[str]) -> dict[str, Any]:
 
 def image(chart: alt.LayerChart, title: str, lines: Sequence[str], kind: str) -> bytes:
     """An SVG or PNG on white."""
-    import vl_convert
-
     whole = standalone(chart) | framing(title, lines)
     if kind == "svg":
         return vl_convert.vegalite_to_svg(whole, allowed_base_urls=[]).encode()

@@ -1,14 +1,13 @@
 """The regime of N samples shared evenly among n words."""
 
 from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from ...geometry.ranges import Ranges, clear_scales, clear_vocabularies
 from ...geometry.regimes import regime
 from .wording import MEANINGS, counted, ranges_text
-
-if TYPE_CHECKING:
-    from ...db.store import Store
+lazy from ...db.nearest import nearest_condition
+lazy from ...db.store import Store
 
 MAX_TOTAL = 10**15
 
@@ -33,7 +32,7 @@ class DesignCheck:
     advice: list[str]
 
 
-def check_design(total: int, words: int, k: int, store: "Store | None" = None) -> DesignCheck:
+def check_design(total: int, words: int, k: int, store: Store | None = None) -> DesignCheck:
     if total > MAX_TOTAL:
         raise ValueError(f"N is over the limit of {MAX_TOTAL:,}.")
     found = regime(total, words, k)
@@ -45,8 +44,6 @@ def check_design(total: int, words: int, k: int, store: "Store | None" = None) -
     ]
     nearest = None
     if store is not None:
-        from ...db.nearest import nearest_condition
-
         nearest = nearest_condition(store, total=total, m=found.m, k=k, regime=found.name)
     if nearest:
         advice.append(

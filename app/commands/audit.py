@@ -9,6 +9,9 @@ from rich.table import Table
 from rich.text import Text
 
 from .common import StoreOption, open_store, output
+lazy from ...db.export import export as export_view
+lazy from ...db.verify import audit
+lazy from ...db.verify_states import recompute
 
 commands = typer.Typer()
 
@@ -38,9 +41,6 @@ def verify(
     ] = None,
 ) -> None:
     """Audit a store, and recompute a sample of it with DADApy and scikit-dimension."""
-    from ...db.verify import audit
-    from ...db.verify_states import recompute
-
     store = open_store(db)
     seed = secrets.randbelow(1_000_000) if seed is None else seed
     findings = audit(store)
@@ -83,8 +83,6 @@ def export(
     k: NumberFilter = None,
 ) -> None:
     """Write a view of the store as tidy CSV or Parquet."""
-    from ...db.export import export
-
     given = {
         "study": study,
         "model": model,
@@ -100,5 +98,5 @@ def export(
         "k": k,
     }
     filters = {name: values for name, values in given.items() if values}
-    count = export(open_store(db), view, file, filters, overwrite=overwrite)
+    count = export_view(open_store(db), view, file, filters, overwrite=overwrite)
     output.print(f"Wrote {count:,} rows to {file}.", soft_wrap=True)

@@ -1,13 +1,12 @@
 """What the commands share: the --db option and the consoles."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 from rich.console import Console
 
-if TYPE_CHECKING:
-    from ...db.store import Store
+lazy from ...db.store import Store
 
 # Without markup and emoji codes, users' words and file names print as they are.
 output = Console(markup=False, emoji=False, highlight=False)
@@ -21,10 +20,8 @@ StoreOption = Annotated[
 ]
 
 
-def open_store(path: Path | None) -> "Store":
+def open_store(path: Path | None) -> Store:
     """Open a store for reading, and say which."""
-    from ...db.store import Store
-
     store = Store(path)
     messages.print(f"Store: {store.path}", style="dim")
     return store

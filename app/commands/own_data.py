@@ -7,6 +7,18 @@ from typing import Annotated, Any
 import typer
 
 from .common import StoreOption, messages, open_store
+lazy from ...db.files import atomic
+lazy from ...db.labels import read_labels
+lazy from ...db.locations import readable_store
+lazy from ...db.measured import check_name
+lazy from ...db.subsample import check_format, table_bytes
+lazy from ...geometry.dimension import DEFAULT_SCALES
+lazy from ..checks.balanced import check_design
+lazy from ..checks.comparison import compare_groups
+lazy from ..checks.labelled import check_counts
+lazy from ..checks.matching import match_groups
+lazy from ..checks.measuring import add_to_store, measure_cloud, read_cloud
+lazy from .printing import print_json, print_lines, print_measured, print_shares, print_table
 
 commands = typer.Typer()
 
@@ -54,10 +66,6 @@ def regime(
 
 
 def _regime_of_design(total: int, words: int, k: int, db: Path | None, as_json: bool) -> None:
-    from ...db.locations import readable_store
-    from ..checks.balanced import check_design
-    from .printing import print_json, print_lines, print_table
-
     store = open_store(db) if db or readable_store(None).exists() else None
     found = check_design(total, words, k, store)
     if as_json:
@@ -78,11 +86,6 @@ def _regime_of_labels(
     last_word: bool | None,
     as_json: bool,
 ) -> None:
-    from ...db.labels import read_labels
-    from ..checks.comparison import compare_groups
-    from ..checks.labelled import check_counts
-    from .printing import print_json, print_lines, print_shares
-
     labels = read_labels(files, column, group=group, last_word=last_word)
     found = check_counts(labels.counts, k)
     compared = compare_groups(labels.group_counts(), k) if group or len(files) > 1 else None
@@ -124,11 +127,6 @@ def match(
     as_json: JsonOption = False,
 ) -> None:
     """Write the largest subsample in which groups agree in words and in samples a word."""
-    from ...db.files import atomic
-    from ...db.subsample import check_format, table_bytes
-    from ..checks.matching import match_groups
-    from .printing import print_json, print_lines, print_table
-
     kind = check_format(out.name)
     if out.exists() and any(file.exists() and out.samefile(file) for file in files):
         raise ValueError(f"{out} is an input. Name another file with --out.")
@@ -187,11 +185,6 @@ def measure(
     as_json: JsonOption = False,
 ) -> None:
     """Measure ID with its regime, the same-word fraction and δ_rel on your own vectors."""
-    from ...db.measured import check_name
-    from ...geometry.dimension import DEFAULT_SCALES
-    from ..checks.measuring import add_to_store, measure_cloud, read_cloud
-    from .printing import print_json, print_lines, print_measured
-
     scales = _listed(k)
     if not all(scale.isdecimal() for scale in scales):
         raise ValueError(f"--k takes whole numbers, such as 16,64, not {','.join(scales)!r}.")

@@ -2,7 +2,7 @@
 
 import json
 from collections.abc import Iterable, Sequence
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from rich import box
 from rich.table import Table
@@ -10,9 +10,7 @@ from rich.table import Table
 from ...geometry.regimes import REGIMES
 from ..checks.wording import MEANINGS, counted, percent
 from .common import output
-
-if TYPE_CHECKING:
-    from ..checks.measuring import Measured
+lazy from ..checks.measuring import Measured
 
 _BAR_WIDTH = 20
 _BAR_MARKS = {"local": "░", "transition": "▒", "global": "█"}
@@ -61,7 +59,7 @@ def print_shares(frame: Any, columns: dict[str, str]) -> None:
     )
 
 
-def print_measured(found: "Measured") -> None:
+def print_measured(found: Measured) -> None:
     depth, total, width = found.cloud.vectors.shape
     words = "" if found.cloud.counts is None else f", {counted(len(found.cloud.counts), 'word')}"
     print_lines([f"{counted(depth, 'layer')} of {total:,} points, width {width:,}{words}."], "bold")

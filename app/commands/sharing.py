@@ -5,8 +5,12 @@ from pathlib import Path
 from typing import Annotated
 
 import typer
+lazy from streamlit.web.cli import main as streamlit
 
 from .common import StoreOption, messages, open_store, output
+lazy from ...db.files import atomic
+lazy from ...db.memo import RememberingStore
+lazy from ..report.page import report_html
 
 commands = typer.Typer()
 
@@ -28,8 +32,6 @@ def serve(
     """Open the dashboard."""
     os.environ[STORE_VARIABLE] = str(open_store(db or named_store()).path.absolute())
 
-    from streamlit.web.cli import main as streamlit
-
     # Given an address to print, Streamlit does not ask an outside service for this machine's.
     shown = "localhost" if host in ("0.0.0.0", "::") else host
     options = [f"--server.address={host}", f"--browser.serverAddress={shown}"]
@@ -47,10 +49,6 @@ def report(
     """Write the atlas as one interactive HTML file that works offline."""
     if out.suffix.lower() not in (".html", ".htm"):
         raise ValueError(f"{out} must end in .html.")
-
-    from ...db.files import atomic
-    from ...db.memo import RememberingStore
-    from ..report.page import report_html
 
     store = RememberingStore(open_store(db).path)
     with atomic(out) as temporary, messages.status("Drawing the figures"):

@@ -2,15 +2,19 @@
 
 from importlib.util import find_spec
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
 from .common import StoreOption, messages, open_store, output
-
-if TYPE_CHECKING:
-    from ...pipeline.study import Study
-    from ...pipeline.units import Failure, Folders
+lazy from ...db.holdings import contents, parts_of
+lazy from ...db.locations import writable_store
+lazy from ...pipeline.plan import plan_study
+lazy from ...pipeline.run import run_study
+lazy from ...pipeline.study import Study
+lazy from ...pipeline.study_file import load_study
+lazy from ...pipeline.units import Failure, Folders, expand
+lazy from .study_tables import print_contents, print_lacking, print_plan
 
 commands = typer.Typer()
 
@@ -47,11 +51,7 @@ def run(
     ] = None,
 ) -> None:
     """Compute a study and publish its results. The same command resumes it."""
-    from ...db.locations import writable_store
-
     loaded, folders = _load(study, data_dir, work_dir)
-    from ...pipeline.run import run_study
-
     store, start_from = writable_store(db)
     try:
         outcome = run_study(
@@ -78,9 +78,6 @@ def plan(
 ) -> None:
     """Show a study's conditions, regimes, size and rough time. Tags its corpus, runs no model."""
     loaded, folders = _load(study, data_dir, work_dir)
-    from ...pipeline.plan import plan_study
-    from .study_tables import print_plan
-
     planned = plan_study(loaded, folders, device)
     print_plan(loaded, planned)
     _end(planned.failures)
@@ -94,36 +91,28 @@ def status(
     work_dir: WorkOption = _WORK_DIR,
 ) -> None:
     """Show what a store holds, and what it still lacks of a study."""
-    from ...db.holdings import contents, parts_of
-    from .study_tables import print_contents, print_lacking
-
     store = open_store(db)
     print_contents(contents(store))
     if study is not None:
         loaded, folders = _load(study, data_dir, work_dir)
-        from ...pipeline.units import expand
-
         expanded = expand(loaded, folders)
         in_store = parts_of(store, loaded.name) & {unit.part for unit in expanded.units}
         print_lacking(loaded, expanded.units, in_store, folders)
         _end(expanded.failures)
 
 
-def _load(study: str, data_dir: Path, work_dir: Path) -> tuple["Study", "Folders"]:
-    """A study and its folders. Call it before importing the rest of the pipeline."""
+def _load(study: str, data_dir: Path, work_dir: Path) -> tuple[Study, Folders]:
+    """A study and its folders. Call it before using the rest of the pipeline."""
     needed = ["torch", "transformers", "spacy", "conllu", "regex", "datasets"]
     if missing := [name for name in needed if find_spec(name) is None]:
         raise ValueError(
             f"Studies need {', '.join(missing)}. In the project's folder, run: "
             'pip install ".[pipeline]"'
         )
-    from ...pipeline.study_file import load_study
-    from ...pipeline.units import Folders
-
     return load_study(study), Folders(data_dir.absolute(), work_dir.absolute())
 
 
-def _end(failures: "list[Failure]") -> None:
+def _end(failures: list[Failure]) -> None:
     for failure in failures:
         messages.print(f"Failed: {failure.what}: {failure.cause}", style="red")
     if failures:

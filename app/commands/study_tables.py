@@ -1,6 +1,6 @@
 """What plan and status print."""
 
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 import pandas as pd
 from rich.filesize import decimal
@@ -9,15 +9,13 @@ from ...db.parts import Part
 from ...geometry.regimes import regime_shares
 from ...pipeline.progress import duration
 from .printing import print_lines, print_table
-
-if TYPE_CHECKING:
-    from ...pipeline.plan import Conditions, Plan
-    from ...pipeline.study import Study
-    from ...pipeline.units import Folders
-    from ...pipeline.work import Unit
+lazy from ...pipeline.plan import Conditions, Plan
+lazy from ...pipeline.study import Study
+lazy from ...pipeline.units import Folders
+lazy from ...pipeline.work import Unit
 
 
-def print_plan(study: "Study", plan: "Plan") -> None:
+def print_plan(study: Study, plan: Plan) -> None:
     scales = sorted(study.dimension.k) if study.dimension else []
     for found in plan.conditions:
         _print_conditions(found, scales)
@@ -40,7 +38,7 @@ def print_plan(study: "Study", plan: "Plan") -> None:
     print_lines([f"In all: roughly {duration(seconds)} on {plan.device}, {decimal(disk)} of disk."])
 
 
-def _print_conditions(found: "Conditions", scales: list[int]) -> None:
+def _print_conditions(found: Conditions, scales: list[int]) -> None:
     rows = [
         [
             f"{len(counts):,}",
@@ -75,9 +73,7 @@ def _holding(row: dict[Any, Any]) -> str:
     return f"{row['model']}: {'; '.join(filter(pd.notna, details))}"
 
 
-def print_lacking(
-    study: "Study", units: "list[Unit]", in_store: set[Part], folders: "Folders"
-) -> None:
+def print_lacking(study: Study, units: list[Unit], in_store: set[Part], folders: Folders) -> None:
     print_lines([f"The store has {len(in_store)} of the {len(units)} units of {study.name}."])
     started = {folder.name for folder in folders.scratch(study).glob("*")}
     for unit in units:

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Concatenate, ParamSpec, TypeVar
+from typing import Concatenate
 
 import streamlit as st
 
@@ -11,15 +11,14 @@ from ...db.memo import RememberingStore
 from ...db.store import Store
 from ..commands.sharing import named_store
 
-P = ParamSpec("P")
-T = TypeVar("T")
-
 
 def store() -> RememberingStore:
     return _open(str(readable_store(named_store()).absolute()))
 
 
-def ask(function: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs) -> T:
+def ask[**P, T](
+    function: Callable[Concatenate[Store, P], T], *args: P.args, **kwargs: P.kwargs
+) -> T:
     """`function(store, ...)`, computed once for each publication. Do not change the result."""
     opened = store()
     return opened.remember(

@@ -6,11 +6,10 @@ HumanEval on the next, and a stale or nonsense value is passed over.
 """
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
-T = TypeVar("T")
 _HISTORY = 12
 _MAX_NUMBER = 10**12
 
@@ -32,7 +31,7 @@ def write_url() -> None:
         st.query_params.from_dict(st.session_state["shown"])
 
 
-def menu(
+def menu[T](
     label: str,
     key: str,
     options: Iterable[T],
@@ -52,7 +51,7 @@ def menu(
     return value
 
 
-def switch(
+def switch[T](
     label: str,
     key: str,
     options: Iterable[T],
@@ -79,7 +78,7 @@ def views(names: dict[str, str]) -> str:
     return value
 
 
-def several(
+def several[T](
     label: str,
     key: str,
     options: Iterable[T],
@@ -123,7 +122,7 @@ def _prefer(key: str, values: list[str]) -> None:
         st.session_state["history"][key] = [values, *earlier][:_HISTORY]
 
 
-def _one(key: str, options: list[T], default: T | None) -> T:
+def _one[T](key: str, options: list[T], default: T | None) -> T:
     by_text = {str(option): option for option in options}
     wanted = [*(past[-1] for past in _history(key)), *([] if default is None else [str(default)])]
     value = next((by_text[text] for text in wanted if text in by_text), options[0])

@@ -1,7 +1,7 @@
 """Controls that narrow a store's series down to the ones to show, offering only what exists."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import pandas as pd
 
@@ -13,8 +13,6 @@ from ..figures import overview
 from ..figures.words import named
 from . import controls
 from .atlas import ask
-
-S = TypeVar("S", IdSeries, HyperbolicitySeries)
 
 ID_FIELDS = ("model", "domain", "study", "design", "word_class", "total")
 PROTOCOL_FIELDS = ("study", "design", "span", "distance")
@@ -40,7 +38,9 @@ def hyperbolicity_series(*designs: str) -> list[HyperbolicitySeries]:
     return [one for one in every if not designs or one.design in designs]
 
 
-def narrow(series: Sequence[S], *fields: str, prefix: str = "") -> tuple[S, ...]:
+def narrow[S: (IdSeries, HyperbolicitySeries)](
+    series: Sequence[S], *fields: str, prefix: str = ""
+) -> tuple[S, ...]:
     """A control for each field in turn. `prefix` tells two sets of controls on a page apart."""
     for name in fields:
         options = [getattr(one, name) for one in series]

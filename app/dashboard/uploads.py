@@ -2,14 +2,13 @@
 
 import threading
 from collections.abc import Callable, Sequence
-from typing import Any, TypeVar
+from typing import Any
 
 import streamlit as st
 
 from ...db.inputs import UPLOAD_LIMITS, Upload
 from . import cards
 
-T = TypeVar("T")
 MAX_FILES = 20
 _MEGABYTES = UPLOAD_LIMITS.bytes // 10**6
 
@@ -31,7 +30,7 @@ def files(label: str, key: str, limits: str, *, several: bool = False) -> list[U
     return [Upload(file.name, file.getvalue()) for file in given]
 
 
-def kept(name: str, uploads: Sequence[Upload], compute: Callable[[], T], *settings: Any) -> T:
+def kept[T](name: str, uploads: Sequence[Upload], compute: Callable[[], T], *settings: Any) -> T:
     """The session's latest result of this name, computed again if its inputs have changed."""
     key = [(upload.name, hash(upload.data)) for upload in uploads], settings
     results = st.session_state.setdefault("results", {})

@@ -8,6 +8,7 @@ from math import nan
 from typing import Any
 
 import numpy as np
+lazy from scipy.stats import bootstrap, kruskal, wilcoxon
 
 RESAMPLES = 1000
 
@@ -39,8 +40,6 @@ def shift_interval(first: np.ndarray, second: np.ndarray, *, paired: bool) -> tu
 def _interval(
     samples: list[np.ndarray], statistic: Callable[..., Any], *, paired: bool
 ) -> tuple[float, float]:
-    from scipy.stats import bootstrap
-
     if min(map(len, samples)) < 2:
         return nan, nan
     low, high = bootstrap(
@@ -57,8 +56,6 @@ def _interval(
 
 def signed_rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float, float]:
     """The two-sided Wilcoxon test's statistic and p-value, or NaN where no pair differs."""
-    from scipy.stats import wilcoxon
-
     if (first == second).all():
         return nan, nan
     result: Any = wilcoxon(second, first)
@@ -67,8 +64,6 @@ def signed_rank_test(first: np.ndarray, second: np.ndarray) -> tuple[float, floa
 
 def rank_test(groups: Sequence[np.ndarray]) -> tuple[float, float]:
     """The Kruskal-Wallis H and p-value, or NaN with one group or where no value differs."""
-    from scipy.stats import kruskal
-
     if len(groups) < 2 or np.ptp(np.concatenate(groups)) == 0:
         return nan, nan
     result = kruskal(*groups)
