@@ -175,7 +175,7 @@ def test_models_that_the_hub_withholds(monkeypatch, tmp_path, kind, message):
 
     error = getattr(huggingface_hub.errors, f"{kind}{'Repo' * (kind == 'Gated')}Error")
     refusal = MagicMock(side_effect=error("refused", response=MagicMock()))
-    monkeypatch.setattr(huggingface_hub, "hf_hub_download", refusal)
+    monkeypatch.setattr("layeratlas.pipeline.checkpoints.hf_hub_download", refusal)
     [failure] = tiny.run(tmp_path, tiny.settings(["some/model"])).failures
     assert failure.what == "some/model" and message in failure.cause
 
