@@ -30,11 +30,8 @@ class Layout:
     header: list[str]
     fenced: bool
     """Whether it was copied with the fences of a Markdown block."""
-
-    @property
-    def padded(self) -> bool:
-        """Whether the header shows that a space follows each separator."""
-        return len(self.header) > 1 and all(name.startswith(" ") for name in self.header[1:])
+    padded: bool
+    """Whether the header shows that a space follows each separator."""
 
 
 def plain(name: str) -> str:
@@ -63,9 +60,13 @@ def find_layout(source: Source, expected: Collection[str] = ()) -> Layout:
         header = rows[skip := max(skip, int(marked and len(rows) > 1))]
         if len(header) == 1 and separator != usual:
             continue
+        padded = len(header) > 1 and all(name.startswith(" ") for name in header[1:])
+        even = len(header) == width
+        if padded:
+            header = next(islice(_sample(lines, separator, padded=True), skip, None), header)
         named = sum(plain(cell) in expected for cell in header)
-        rank = (named, len(header) > 1, len(header) == width, agreeing / len(rows), -skip)
-        readings.append((rank, Layout(separator, skip, header, fenced)))
+        rank = (named, len(header) > 1, even, agreeing / len(rows), -skip)
+        readings.append((rank, Layout(separator, skip, header, fenced, padded)))
     if not readings:
         raise ValueError(f"{source.name} has no rows.")
     layout = max(readings, key=lambda reading: reading[0])[1]
@@ -99,7 +100,9 @@ def records(source: Source, layout: Layout, *, with_header: bool = False) -> Ite
                 if layout.fenced and row == [_FENCE]:
                     continue
                 if len(row) != width:
-                    if "".join(row[width:]).strip():
+                    # After a lone phrase, a comma may be its own last character.
+                    lone = width == 1 and layout.separator == "," and mostly_phrases(row[:1])
+                    if lone or "".join(row[width:]).strip():
                         raise csv.Error(f"{len(row)} cells, but the header has {width}")
                     row += [""] * (width - len(row))
                 yield row
@@ -116,10 +119,10 @@ def _are_whole_rows(record: list[str], width: int) -> bool:
     return width > 1 and all(line.count("\t") == width - 1 and line[0] != "\t" for line in lines)
 
 
-def _sample(lines: list[str], separator: str) -> Iterator[list[str]]:
+def _sample(lines: list[str], separator: str, *, padded: bool = False) -> Iterator[list[str]]:
     # The sample can end inside a quote, and a wrong separator can follow one.
     with suppress(csv.Error):
-        for row in csv.reader(lines, delimiter=separator):
+        for row in csv.reader(lines, delimiter=separator, skipinitialspace=padded):
             if "".join(row).strip():
                 yield row
 

@@ -18,6 +18,7 @@ TEXT_NAMES = ("text", "prompt")
 
 _SAMPLE_ROWS = 20
 _INDEX = re.compile(r"|unnamed: \d+(\.\d+)?|__index_level_\d+__|index|level_\d+")
+_COLUMN_NAME = re.compile(rf"[\w-]+|\w+ ({'|'.join(TEXT_NAMES)})")
 
 
 @dataclass(frozen=True)
@@ -58,6 +59,9 @@ def read_columns(path: Source, columns: Sequence[str | None]) -> Iterator[tuple[
     at = [table.position(column) for column in columns]
     if None in columns and len(table.columns) == 1 and extension(path) in DELIMITED:
         _check_is_header(table)
+    if extension(path) in LINES and len(table.columns) == 1:
+        headed = any(plain(line) in TEXT_NAMES for (line,) in islice(table.rows([0]), 1))
+        return islice(table.rows(at), headed, None)
     return table.rows(at)
 
 
@@ -95,9 +99,8 @@ def _check_is_header(table: Table) -> None:
     """Above a single column, the first line could also be a text or a title."""
     heading = table.columns[0].strip()
     first, *others = [cell.strip() for (cell,) in islice(table.rows([0]), _SAMPLE_ROWS)] or [""]
-    sentence = len(heading.split()) >= 3 or heading.endswith(tuple(".?!。？！"))
     title = first.isascii() and first.isidentifier() and mostly_phrases(others)
-    if plain(heading) not in TEXT_NAMES and (sentence or title):
+    if plain(heading) not in TEXT_NAMES and (title or not _COLUMN_NAME.fullmatch(plain(heading))):
         raise ValueError(
             f"It is unclear whether the first line of {table.name}, {heading[:40]!r}, is its "
             'header. Name the header with column, or add the header "text" if there is none.'

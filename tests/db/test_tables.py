@@ -50,6 +50,8 @@ def test_cells_are_verbatim_in_every_format(tmp_path, name):
         "Unnamed: 0,noun\n0,cat\n1,dog\n",
         "n\ttext\n1\tcat\n2\tdog\n",
         'n, note, text\n1, "a, b", cat\n2, "c, d", "dog"\n',
+        '"n", "note, if any", "text"\n1, "a, b", "cat"\n2, "c, d", "dog"\n',
+        "text\ncat,\ndog,\n",
     ],
 )
 def test_spreadsheet_habits(content):
@@ -70,6 +72,7 @@ def test_a_cell_is_not_taken_for_the_header():
 
 def test_text_files_are_lines_unless_excel_wrote_a_table():
     assert read("a.txt", 'a, "b\n\n c\n') == [('a, "b',), (" c",)]
+    assert read("a.txt", "\nPrompt\nWhy so?\ntext\n") == [("Why so?",), ("text",)]
     assert read("a.txt", "n\ttext\n1\tcat\n") == [("cat",)]
 
 
@@ -132,6 +135,9 @@ def test_titles_above_narrow_tables(content, column):
     ("name", "content", "message"),
     [
         ("a.csv", "What is two and two\nName a fruit\n", "whether the first line"),
+        ("a.csv", "Define entropy\nName a fruit\n", "whether the first line"),
+        ("a.csv", "12+7=\n3+4=\n", "whether the first line"),
+        ("a.csv", "text\nName a fruit\nOnce upon a time,\n", "line 3: 2 cells"),
         ("a.csv", "Why?\nName a fruit\n", "whether the first line"),
         ("a.csv", "Benchmark\nquestion\nName a fruit\n", "whether the first line"),
         ("a.tsv", 'id\ttext\n1\t"Go.\n2\tNo.\n3\tNow."\n', "quote in line 2 joins the rows"),
