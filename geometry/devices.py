@@ -15,6 +15,8 @@ from threadpoolctl import ThreadpoolController
 # The BLAS thread count belongs to the process, so one caller at a time may change it.
 _BLAS_LOCK = threading.Lock()
 _thread_pools = cache(ThreadpoolController)
+_SIMD = np.show_config("dicts").get("SIMD Extensions", {}).get("found", [])
+_AVX2_AT_BEST = "X86_V3" in _SIMD and "X86_V4" not in _SIMD
 
 
 def cores() -> int:
@@ -70,7 +72,10 @@ class Cpu:
     def smallest(self, rows: Any, k: int) -> Any:
         """The k smallest values of each row, in order. May reorder `rows`."""
         rows = np.ascontiguousarray(rows)
-        if rows.shape[1] * rows.itemsize > self.tile_bytes and k < rows.shape[1]:
+        length = rows.shape[1]
+        # With AVX2's smaller registers, even a tile's row is partitioned twice as fast as sorted.
+        few = _AVX2_AT_BEST and 4 * k < length
+        if few or (length * rows.itemsize > self.tile_bytes and k < length):
             rows.partition(k - 1, axis=1)
             rows = rows[:, :k]
         rows.sort(axis=1)

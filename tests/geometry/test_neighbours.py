@@ -4,7 +4,7 @@ from clouds import MANIFOLDS, manifold, sorted_distances
 from hypothesis import given
 from hypothesis import strategies as st
 
-from layeratlas.geometry import neighbours
+from layeratlas.geometry import devices, neighbours
 from layeratlas.geometry.devices import Cpu
 from layeratlas.geometry.duplicates import distinct
 from layeratlas.geometry.neighbours import nearest_neighbours
@@ -24,6 +24,13 @@ def check(X, k, indices, device=None):
 @pytest.mark.parametrize("name", MANIFOLDS)
 def test_equals_brute_force_across_tiles(name, indices):
     check(manifold(name, 3603), 200, indices)
+
+
+@pytest.mark.parametrize("avx2", [False, True])
+def test_sorting_and_partitioning_find_the_same(monkeypatch, avx2):
+    monkeypatch.setattr(devices, "_AVX2_AT_BEST", avx2)
+    for indices in (False, True):
+        check(manifold("gaussian", 2000), 64, indices)
 
 
 @given(st.integers(2, 600), st.integers(1, 9), st.floats(0, 1), st.booleans(), st.integers(0, 99))
