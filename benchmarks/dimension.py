@@ -2,6 +2,7 @@
 
 import json
 import subprocess
+from concurrent.futures import ProcessPoolExecutor
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
@@ -31,20 +32,27 @@ def against_dadapy(name, X):
     compare(f"GRIDE and MLE, {name}, {len(X):,} x {X.shape[1]:,}", ours, "DADApy", theirs, remark)
 
 
-def against_searches(name, X, k=512):
+def time_faiss(X, k):
     import faiss
+
+    return timed(lambda: np.sqrt(faiss.knn(X, X, k + 1)[0][:, 1:]), 2)
+
+
+def against_searches(name, X, k=512):
     import torch
     from sklearn.neighbors import NearestNeighbors
 
     tensor = torch.from_numpy(X)
     peers = {
-        "faiss": lambda: np.sqrt(faiss.knn(X, X, k + 1)[0][:, 1:]),
         "scikit-learn": lambda: NearestNeighbors(n_neighbors=k, n_jobs=-1).fit(X).kneighbors()[0],
         "torch": lambda: torch.cat(
             [torch.cdist(rows, tensor).topk(k + 1, largest=False)[0] for rows in tensor.split(500)]
         )[:, 1:].numpy(),
     }
     results = {peer: timed(search, 2) for peer, search in peers.items()}
+    # Loaded into the same process, faiss slows scikit-learn down.
+    with ProcessPoolExecutor(1) as apart:
+        results["faiss"] = apart.submit(time_faiss, X, k).result()
     best = min(results, key=lambda peer: results[peer][0])
     for indices in (False, True):
         ours, found = timed(lambda i=indices: nearest_neighbours(X, k, indices=i, device=Cpu()))

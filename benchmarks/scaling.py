@@ -29,21 +29,21 @@ tag_corpus(corpus, Path(), find_tagger(corpus, Path()), Path("tags-{size}"))
 # One layer of a paper-sized partition is 1 GB. More layers must not need more memory.
 STATES = """
 import numpy as np
-from layeratlas.pipeline import dimension_work
-chunks = [f"{{i}}.npy" for i in range(8)]
+from layeratlas.pipeline.extraction import States, write_npy
+chunks = {{f"{{i}}.npy": np.arange(7625) for i in range(8)}}
 layer = np.ones((7625, 4096), np.float32)
 for name in chunks:
-    dimension_work._write_npy(Path(name), ({size}, *layer.shape), [layer] * {size})
+    write_npy(Path(name), ({size}, *layer.shape), [layer] * {size})
 start = perf_counter()
 for i in range({size}):
-    dimension_work._layer(Path(), chunks, i)
+    States(chunks).layer(Path(), i)
 """
 
 
 def measure(work, program, size, folder):
     whole = "from pathlib import Path\nfrom time import perf_counter\n" + program.format(size=size)
     arguments = [sys.executable, "-c", whole + "print(perf_counter() - start)"]
-    process = psutil.Popen(arguments, cwd=folder, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL)
+    process = psutil.Popen(arguments, cwd=folder, stdout=subprocess.PIPE)
     peak = 0
     while process.poll() is None:
         with suppress(psutil.Error):
